@@ -1,0 +1,1 @@
+"""Readers of labelled data, augmentation, and the hand renderer."""

@@ -1,0 +1,1 @@
+"""Stages that propose where hands are."""

@@ -1,0 +1,48 @@
+"""Decoded pictures, and the sources that they come from."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from handcue.errors import MediaError
+
+MAX_PIXELS = 80_000_000
+
+
+def check_size(width: int, height: int, name: object) -> None:
+    if width * height > MAX_PIXELS:
+        raise MediaError(f"{name}: {width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+class Frame(NamedTuple):
+    """An upright picture.
+
+    Attributes:
+        pixels: ``(H, W, 3)`` uint8 RGB. A large picture is decoded smaller, since no stage needs all of it.
+        size: Its true width and height.
+        original: Decodes it at its true size.
+        last: Whether its source ends with it.
+    """
+
+    pixels: np.ndarray
+    size: tuple[int, int]
+    original: Callable[[], np.ndarray]
+    source: str | None = None
+    index: int = 0  # type: ignore[assignment]
+    time: float = 0.0
+    last: bool = False
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, source: str | None = None) -> "Frame":
+        return cls(pixels, (pixels.shape[1], pixels.shape[0]), lambda: pixels, source)
+
+
+@dataclass(frozen=True)
+class Footage:
+    """An opened source. ``seconds`` is a video's length, where it is known."""
+
+    frames: Generator[Frame, None, None]
+    still: bool = False
+    seconds: float | None = None

@@ -1,0 +1,1 @@
+"""The model file, the built-in models, and the stages that a model names."""

@@ -1,0 +1,88 @@
+"""One picture through a model's stages, and their sightings as hands."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from handcue.boxes import coverage
+from handcue.errors import UsageError
+from handcue.media.frame import Frame
+from handcue.results import UNKNOWN, Hand
+from handcue.stages import Locator, PostureStage, Sighting
+
+# Proposals beyond the most hands wanted, since the best may be rejected or idle.
+_SPARE_PROPOSALS = 2
+_SAME_HAND = 0.7
+
+
+@dataclass
+class Pipeline:
+    """A model's stages with a user's options. It keeps nothing between pictures."""
+
+    locator: Locator
+    posture: PostureStage | None
+    labels: Sequence[str]
+    allowed: Collection[str]
+    max_hands: int
+    threshold: float
+    mirrored: bool
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.max_hands, int) or self.max_hands < 1:
+            raise UsageError(f"the most hands must be a whole number from 1 up, not {self.max_hands!r}")
+        if not 0 <= self.threshold <= 1:
+            raise UsageError(f"the score threshold must be from 0 to 1, not {self.threshold!r}")
+
+    def examine(self, picture: np.ndarray, proposal: Sighting, known: Sequence[Sighting]) -> Sighting | None:
+        """The hand at a proposal, unless there is none or it is among those known."""
+        sighting = self.posture(picture, proposal) if self.posture else proposal
+        if sighting is None or _repeats(sighting, known):
+            return None
+        x1, y1, x2, y2 = sighting.box.tolist()
+        height, width = picture.shape[:2]
+        inside = max(min(x2, width) - max(x1, 0), 0) * max(min(y2, height) - max(y1, 0), 0)
+        return sighting if inside > max(0.35 * (x2 - x1) * (y2 - y1), 16) else None
+
+    def search(self, picture: np.ndarray, known: Sequence[Sighting] = ()) -> list[Sighting]:
+        """The hands in a picture, apart from those known."""
+        found = list(known)
+        for proposal in self.locator(picture, self.max_hands + _SPARE_PROPOSALS):
+            if not _repeats(proposal, found) and (sighting := self.examine(picture, proposal, found)):
+                found.append(sighting)
+        return found[len(known) :]
+
+    def name(self, sighting: Sighting, current: str = UNKNOWN) -> tuple[str, float]:
+        """A sighting's posture and score. The current posture holds to a lower score, so that it does not flicker."""
+        if sighting.scores is not None and len(sighting.scores):
+            best = int(sighting.scores.argmax())
+            label, score = self.labels[best], float(sighting.scores[best])
+            least = self.threshold * (0.8 if label == current else 1)
+            if label in self.allowed and score >= max(least, 0.02):
+                return label, score
+        return UNKNOWN, sighting.presence / 2
+
+    def hand(self, number: int, sighting: Sighting, named: tuple[str, float], frame: Frame) -> Hand:
+        """A sighting in the pixels of the frame's full size."""
+        (width, height), (rows, columns) = frame.size, frame.pixels.shape[:2]
+        across, down = width / columns, height / rows
+        x1, y1, x2, y2 = sighting.box.tolist()
+        box = max(round(x1 * across), 0), max(round(y1 * down), 0), min(round(x2 * across), width), min(round(y2 * down), height)
+        landmarks = None if sighting.landmarks is None else sighting.landmarks * (across, down, across)
+        side: Literal["left", "right"] | None = None
+        if sighting.right is not None:
+            side = "right" if (sighting.right > 0.5) != self.mirrored else "left"
+        return Hand(number, box, *named, landmarks, side)
+
+    def best(self, hands: list[Hand]) -> list[Hand]:
+        return sorted(hands, key=lambda hand: -hand.score)[: self.max_hands]
+
+    def hands_in(self, frame: Frame) -> list[Hand]:
+        """The hands of a photo, numbered from the best."""
+        hands = self.best([self.hand(0, found, self.name(found), frame) for found in self.search(frame.pixels)])
+        return [replace(hand, id=rank) for rank, hand in enumerate(hands, 1)]
+
+
+def _repeats(sighting: Sighting, others: Sequence[Sighting]) -> bool:
+    return bool(others) and coverage(sighting.box[None], np.array([other.box for other in others])).max() > _SAME_HAND

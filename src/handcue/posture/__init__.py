@@ -1,0 +1,1 @@
+"""Stages that name the posture of a proposed hand, or reject it."""

@@ -1,0 +1,94 @@
+"""A close look at a proposed hand, repeated until the crop holds it upright."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from handcue.pixels import Window, level, warp
+from handcue.runtime import Network
+from handcue.skeleton import heading, moved, outline_box, upright_window
+from handcue.stages import Sighting
+
+_MOST_LOOKS = 3
+# Below this, a crop is not worth another look.
+_HOPELESS = 0.2
+
+
+class Reading(NamedTuple):
+    """The network's view of one window. ``shapes`` are probabilities; the last is that of no hand at all."""
+
+    shapes: np.ndarray
+    landmarks: np.ndarray
+    right: float
+    embedding: np.ndarray
+
+
+class SecondLook:
+    """Names a hand's posture, gives its landmarks and box, and rejects what is no hand.
+
+    The network names shapes, whichever way they point. A posture is a shape and a range of directions.
+
+    Args:
+        size: The crop's side, in pixels.
+        margin: The crop's side, in hand lengths.
+        shapes: The network's classes.
+        postures: For each label, its ``shape``, and that the line between the two ``axis`` landmarks must point
+            ``within`` so many degrees of ``towards`` (0 is up).
+    """
+
+    def __init__(
+        self, network: Network, size: int, margin: float, shapes: Sequence[str], postures: Sequence[Mapping[str, Any]]
+    ) -> None:
+        self._network, self.size, self.margin = network, size, margin
+        self._shape_of = np.array([shapes.index(posture["shape"]) for posture in postures], int)
+        self._directions = [
+            (*posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
+        ]
+
+    def read(self, picture: np.ndarray, window: Window) -> Reading:
+        matrix = window.matrix()
+        shapes, landmarks, right, embedding = self._network(level(warp(picture, matrix, self.size))[None])
+        landmarks = moved(landmarks[0], matrix)
+        landmarks[:, 2] -= landmarks[0, 2]
+        return Reading(shapes[0], landmarks, right.item(), embedding[0])
+
+    def __call__(self, picture: np.ndarray, proposal: Sighting) -> Sighting | None:
+        if proposal.landmarks is None:
+            window = Window.around(proposal.box, self.margin)
+        else:
+            window = upright_window(proposal.landmarks, self.margin)
+        for _ in range(_MOST_LOOKS):
+            reading = self.read(picture, window)
+            presence = 1 - float(reading.shapes[-1])
+            if presence < _HOPELESS:
+                return None
+            window, used = upright_window(reading.landmarks, self.margin), window
+            if _alike(window, used):
+                break
+        if _odds(presence) * _odds(proposal.presence) < 1:
+            return None
+        box = outline_box(reading.landmarks)
+        return Sighting(box, presence, self.scores(reading), reading.landmarks, reading.right, reading.embedding)
+
+    def scores(self, reading: Reading) -> np.ndarray:
+        scores = reading.shapes[self._shape_of]
+        for index in np.flatnonzero(scores > 0.01).tolist():
+            start, end, towards, within = self._directions[index]
+            if abs(math.remainder(heading(reading.landmarks, start, end) - towards, math.tau)) > within:
+                scores[index] = 0
+        return scores
+
+
+def _odds(chance: float) -> float:
+    return chance / (1.0001 - chance)
+
+
+def _alike(first: Window, second: Window) -> bool:
+    """Whether another look would see much the same."""
+    return (
+        math.hypot(first.x - second.x, first.y - second.y) < 0.1 * first.side
+        and 0.85 < first.side / second.side < 1.18
+        and abs(math.remainder(first.angle - second.angle, math.tau)) < 0.35
+    )

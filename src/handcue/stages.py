@@ -1,0 +1,38 @@
+"""The slots of the pipeline, and what passes between them. Pictures are ``(H, W, 3)`` uint8 RGB."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+
+@dataclass(slots=True)
+class Sighting:
+    """A possible hand, with what the stages so far know of it.
+
+    Attributes:
+        box: ``x1, y1, x2, y2`` in pixels; it may reach outside the picture.
+        presence: The chance that it is a hand.
+        scores: The chance of each of the model's postures. What they leave of ``presence`` is "unknown".
+        landmarks: ``(21, 3)``.
+        right: The chance that it is a right hand, in an unmirrored picture.
+        embedding: A description of its shape, for teaching.
+    """
+
+    box: np.ndarray
+    presence: float
+    scores: np.ndarray | None = None
+    landmarks: np.ndarray | None = None
+    right: float | None = None
+    embedding: np.ndarray | None = None
+
+
+class Locator(Protocol):
+    def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
+        """At most ``limit`` proposals, best first. It may name their postures itself."""
+
+
+class PostureStage(Protocol):
+    """Names a proposal or rejects it. One that gives landmarks can also follow a hand without the locator."""
+
+    def __call__(self, picture: np.ndarray, proposal: Sighting) -> Sighting | None: ...

@@ -1,0 +1,1 @@
+"""Hands along a video: their ids, steady landmarks, and events."""

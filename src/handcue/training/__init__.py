@@ -1,0 +1,1 @@
+"""Networks, the training loop, recipes and export. Nothing else in handcue imports torch."""
