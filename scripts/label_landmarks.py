@@ -62,7 +62,10 @@ def label_photo(example):
     picture = read_photo(example.path)
     height, width = picture.shape[:2]
     if example.boxes is not None:
-        return [label_hand(picture, box * ([width, height] * 2), name) for box, name in zip(example.boxes, example.labels, strict=True)]
+        return [
+            label_hand(picture, box * ([width, height] * 2), name)
+            for box, name in zip(example.boxes, example.labels, strict=True)
+        ]
     # A plain border: repeating the edge would stretch the fingertips that touch it.
     border = np.median(np.concatenate([picture[0], picture[:, 0], picture[:, -1]]), axis=0).tolist()
     framed = cv2.copyMakeBorder(picture, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=border)

@@ -68,7 +68,12 @@ class Pipeline:
         (width, height), (rows, columns) = frame.size, frame.pixels.shape[:2]
         across, down = width / columns, height / rows
         x1, y1, x2, y2 = sighting.box.tolist()
-        box = max(round(x1 * across), 0), max(round(y1 * down), 0), min(round(x2 * across), width), min(round(y2 * down), height)
+        box = (
+            max(round(x1 * across), 0),
+            max(round(y1 * down), 0),
+            min(round(x2 * across), width),
+            min(round(y2 * down), height),
+        )
         landmarks = None if sighting.landmarks is None else sighting.landmarks * (across, down, across)
         side: Literal["left", "right"] | None = None
         if sighting.right is not None:

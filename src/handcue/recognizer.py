@@ -1,6 +1,6 @@
 """The entry point of the library."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -88,7 +88,7 @@ class Recognizer:
         for _, result in self.watch(open_source(source)):
             yield result
 
-    def watch(self, footage: Footage) -> Iterator[tuple[Frame, Result]]:
+    def watch(self, footage: Footage) -> Generator[tuple[Frame, Result], None, None]:
         """Like ``stream``, with each frame beside its result, for a source from ``handcue.media.open_source``."""
         with closing(footage.frames) as frames:
             if footage.still:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-_GREY = np.tile(np.float32([0.299, 0.587, 0.114]), (3, 1))
+_GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
 
 
 def blend(background: np.ndarray, layer: np.ndarray, alpha: np.ndarray) -> np.ndarray:

@@ -41,8 +41,9 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True)
 class Footage:
-    """An opened source. ``seconds`` is a video's length, where it is known."""
+    """An opened source. ``seconds`` is a video's length, where it is known, and ``rate`` its usual frames a second."""
 
     frames: Generator[Frame, None, None]
     still: bool = False
     seconds: float | None = None
+    rate: float = 30.0

@@ -10,6 +10,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
+from handcue.concurrency import read_ahead
 from handcue.errors import MediaError, reason
 from handcue.media.frame import Footage, Frame, check_size
 from handcue.media.photos import File
@@ -28,16 +29,25 @@ def open_video(file: File, name: str) -> Footage:
         file.seek(0)
     try:
         location = f"file:{file}" if isinstance(file, str | Path) else file
-        container = av.open(location, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
+        container = av.open(location, "r", options={"format_whitelist": _CONTAINERS})
     except (av.FFmpegError, OSError) as error:
-        raise MediaError(f"{name}: not a photo or video that can be read (empty, cut off or of another kind)") from error
+        raise MediaError(
+            f"{name}: not a photo or video that can be read (empty, cut off or of another kind)"
+        ) from error
     return recorded(container, name)
 
 
 def recorded(container: InputContainer, name: str) -> Footage:
     """Every frame of an opened video."""
     seconds = container.duration / av.time_base if container.duration else None
-    return Footage(marking_last(pending() for pending in decode(container, name)), seconds=seconds)
+    frames = marking_last(read_ahead(pending() for pending in decode(container, name)))
+    return Footage(frames, seconds=seconds, rate=_rate(container))
+
+
+def _rate(container: InputContainer) -> float:
+    rate = float(getattr(container.streams.best("video"), "guessed_rate", None) or 0)
+    # A browser's recording claims its clock's rate of 1000.
+    return rate if 0 < rate <= 480 else 30.0
 
 
 def marking_last(frames: Iterable[Frame]) -> Generator[Frame, None, None]:
@@ -62,8 +72,8 @@ def decode(container: InputContainer, name: str) -> Generator[Pending, None, Non
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             raise MediaError(f"{name}: holds no video that can be decoded")
-        check_size(stream.width, stream.height, name)
-        interval = 1 / float(stream.guessed_rate or 30)
+        check_size(stream.codec_context.width, stream.codec_context.height, name)
+        interval = 1 / _rate(container)
         reformatter, faults = VideoReformatter(), list[str]()
         count, time, origin = 0, -interval, None
         for picture in _pictures(container, stream, faults):
@@ -106,13 +116,16 @@ def _pictures(container: InputContainer, stream: av.VideoStream, faults: list[st
 def _frame(picture: av.VideoFrame, reformatter: VideoReformatter, name: str, index: int, time: float) -> Frame:
     turns = round(picture.rotation / 90) % 4
 
-    def upright(shrink: int) -> np.ndarray:
+    def upright(shrink: int, converter: VideoReformatter) -> np.ndarray:
         width, height = max(picture.width // shrink, 1), max(picture.height // shrink, 1)
         try:
-            pixels = reformatter.reformat(picture, width, height, "rgb24").to_ndarray()
+            pixels = converter.reformat(picture, width, height, "rgb24", threads=1).to_ndarray()
         except av.FFmpegError as error:
             raise MediaError(f"{name}: frame {index} cannot be converted ({reason(error)})") from error
         return cv2.rotate(pixels, _TURNS[turns]) if turns else pixels
 
     size = (picture.height, picture.width) if turns % 2 else (picture.width, picture.height)
-    return Frame(upright(max(max(size) // _ENOUGH_PIXELS, 1)), size, partial(upright, 1), name, index, time)
+    shrink = max(max(size) // _ENOUGH_PIXELS, 1)
+    pixels = upright(shrink, reformatter)
+    # The caller's thread must not share this thread's converter.
+    return Frame(pixels, size, lambda: pixels if shrink == 1 else upright(1, VideoReformatter()), name, index, time)

@@ -81,7 +81,9 @@ def _read(archive: zipfile.ZipFile, name: str | Path) -> Model:
         raise ModelError(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB")
     manifest = json.loads(archive.read(_MANIFEST))
     if manifest["format"] > FORMAT:
-        raise ModelError(f"{name}: has format {manifest['format']}, newer than this handcue's {FORMAT}: upgrade handcue")
+        raise ModelError(
+            f"{name}: has format {manifest['format']}, newer than this handcue's {FORMAT}: upgrade handcue"
+        )
     model = Model(list(manifest["labels"]), dict(manifest["stages"]), dict(manifest["about"]))
     for member in archive.namelist():
         stem, _, suffix = member.rpartition(".")

@@ -44,7 +44,7 @@ class SecondLook:
         self._network, self.size, self.margin = network, size, margin
         self._shape_of = np.array([shapes.index(posture["shape"]) for posture in postures], int)
         self._directions = [
-            (*posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
+            (posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
         ]
 
     def read(self, picture: np.ndarray, window: Window) -> Reading:
@@ -75,7 +75,7 @@ class SecondLook:
     def scores(self, reading: Reading) -> np.ndarray:
         scores = reading.shapes[self._shape_of]
         for index in np.flatnonzero(scores > 0.01).tolist():
-            start, end, towards, within = self._directions[index]
+            (start, end), towards, within = self._directions[index]
             if abs(math.remainder(heading(reading.landmarks, start, end) - towards, math.tau)) > within:
                 scores[index] = 0
         return scores

@@ -104,7 +104,7 @@ def _depth_map(shape: tuple[int, ...], joints: np.ndarray, view: View, look: Loo
     return depth, material
 
 
-def draw_hand(height: int, width: int, joints: np.ndarray, view: View, look: Look = Look()) -> np.ndarray:  # noqa: B008
+def draw_hand(height: int, width: int, joints: np.ndarray, view: View, look: Look = Look()) -> np.ndarray:
     """Render a hand and its forearm as a ``(height, width, 4)`` RGBA picture. ``project`` gives its landmarks."""
     depth, material = _depth_map((height, width), joints, view, look)
     solid = (depth < _FAR).astype(np.float32)

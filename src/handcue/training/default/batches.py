@@ -106,7 +106,10 @@ def _boxes_in_view(photo: Photo, matrix: np.ndarray) -> np.ndarray:
             boxes[index] = outline_box(moved(hand.landmarks, matrix))
         else:
             # A hand turns like the ellipse inside its box, not like the box's corners.
-            centre, half = transform(centres(box), matrix), np.linalg.norm(matrix[:, :2] * (box[2:] - box[:2]), axis=1) / 2
+            centre, half = (
+                transform(centres(box), matrix),
+                np.linalg.norm(matrix[:, :2] * (box[2:] - box[:2]), axis=1) / 2,
+            )
             boxes[index] = *(centre - half), *(centre + half)
     return boxes
 
@@ -131,7 +134,7 @@ class SecondLookBatches:
                 crop, shapes = self._reject(rng)
             else:
                 photo = self._hands.draw(rng)
-                index = rng.integers(len(photo.hands)) if rng.random() < 0.7 else 0
+                index = int(rng.integers(len(photo.hands))) if rng.random() < 0.7 else 0
                 hand, matrix = photo.hands[index], distorted(self._window(photo, index, rng), rng)
                 crop, shapes = self._view(photo, matrix, rng), hand.shapes
                 if hand.landmarks is not None:
@@ -161,7 +164,9 @@ class SecondLookBatches:
         """A view without a hand, most often of the body or face beside one."""
         while True:
             photo = self._backgrounds.draw(rng)
-            window = _anywhere(photo, max(photo.picture.shape) * _log_uniform(0.08, 0.6 if photo.hands else 1, rng), rng)
+            window = _anywhere(
+                photo, max(photo.picture.shape) * _log_uniform(0.08, 0.6 if photo.hands else 1, rng), rng
+            )
             if photo.hands and rng.random() < 0.6:
                 x, y = centres(photo.boxes[0]) + rng.normal(0, 1.3, 2) * long_sides(photo.boxes[0])
                 height, width = photo.picture.shape[:2]
@@ -172,9 +177,10 @@ class SecondLookBatches:
 
     def _reject(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...]]:
         if self._false_alarms and rng.random() < 0.55:
-            photo, box, shapes = self._false_alarms[rng.integers(len(self._false_alarms))]
+            photo, box, shapes = self._false_alarms[int(rng.integers(len(self._false_alarms)))]
             x, y, side, _ = Window.around(box, CROP_MARGIN * math.exp(rng.normal(0, 0.18)))
-            window = Window(*rng.normal((x, y), 0.08 * side), side, 1.5 * random_tilt(rng))
+            x, y = rng.normal((x, y), 0.08 * side)
+            window = Window(x, y, side, 1.5 * random_tilt(rng))
             return warp(photo.picture, distorted(window, rng), CROP_SIZE), shapes
         crop = self._background(rng)
         if rng.random() < 0.4:

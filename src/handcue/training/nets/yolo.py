@@ -56,7 +56,9 @@ class Yolo(Trainable):
         for level, head, grid in zip(self.body(standardise(pictures)), self.heads, self.grids, strict=True):
             rows, columns = level.shape[2:]
             outputs.append(head(level).permute(0, 2, 3, 1).reshape(level.shape[0], -1, 5 + self.classes))
-            y, x = (torch.arange(count, device=level.device) * grid.stride + grid.stride / 2 for count in (rows, columns))
+            y, x = (
+                torch.arange(count, device=level.device) * grid.stride + grid.stride / 2 for count in (rows, columns)
+            )
             fixed = torch.tensor([[0, 0, *anchor, grid.reach * grid.stride] for anchor in grid.anchors]).to(x)
             axes = torch.eye(2, 5, device=level.device)
             priors.append((y[:, None, None, None] * axes[1] + (x[:, None, None] * axes[0] + fixed)).reshape(-1, 5))
@@ -89,7 +91,9 @@ class Yolo(Trainable):
         }
         if self.classes:
             wanted = one_hot(targets[target, 1].long(), self.classes).float()
-            terms["class"] = binary_cross_entropy_with_logits(logits[picture, cell, 1:], wanted, reduction="sum") / count
+            terms["class"] = (
+                binary_cross_entropy_with_logits(logits[picture, cell, 1:], wanted, reduction="sum") / count
+            )
         return terms
 
 

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+DATA ?= data
+BIN := .venv/bin
+PEER := .venv-mediapipe/bin
+
+.PHONY: demo test lint benchmark weights
+
+demo: .venv/has-handcue
+	$(BIN)/handcue demo
+
+test: .venv/has-dev
+	$(BIN)/pytest -q
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/has-dev $(PEER)/has-mediapipe
+	for name in accuracy landmarks teaching speed memory; do $(BIN)/python benchmarks/$$name.py --data "$(DATA)" || exit; done
+
+weights: .venv/has-dev
+	$(BIN)/pip install -q ai-edge-litert
+	$(BIN)/pip download -q --no-deps --python-version 3.11 mediapipe==0.10.21 -d runs/mediapipe
+	$(BIN)/python scripts/label_landmarks.py "$(DATA)" runs/mediapipe
+	$(BIN)/python scripts/build_weights.py "$(DATA)" runs
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-handcue: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/has-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
+
+$(PEER)/has-mediapipe:
+	$(PYTHON) -m venv .venv-mediapipe
+	$(PEER)/pip install -q mediapipe==0.10.21
+	touch $@

@@ -1,0 +1,51 @@
+"""Options and messages that several commands share."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from handcue.errors import MediaError, UsageError
+from handcue.media.sources import Source, expand
+from handcue.media.tables import printable
+
+
+class DeviceName(StrEnum):
+    cpu = "cpu"
+    cuda = "cuda"
+
+
+ModelOption = Annotated[str, Option("--model", help="A built-in model's name, or a model file.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def complain(message: object) -> None:
+    print(f"handcue: {printable(message)}", file=sys.stderr)
+
+
+def gather(arguments: Iterable[str]) -> tuple[list[Source], bool]:
+    """The sources that the arguments stand for, and whether any stood for none."""
+    sources: list[Source] = []
+    failed = False
+    for argument in arguments:
+        try:
+            sources += expand(argument)
+        except MediaError as error:
+            complain(error)
+            failed = True
+    return sources, failed
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports that need an extra: name its install command if it is missing."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        command = f"pip install '.[{extra}]'"
+        raise UsageError(
+            f"this needs {error.name}, from the {extra} extra: in handcue's folder, run {command}"
+        ) from error

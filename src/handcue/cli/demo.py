@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from handcue.batch import Job
+from handcue.cli.recognize import run
+from handcue.media.destinations import annotated_paths, refuse_overwriting
+from handcue.media.tables import printable, text_writer
+from handcue.recognizer import Recognizer
+
+DEMO_CLIP = Path(__file__).parent / "rendered-hand.mp4"
+
+
+def demo(save: Annotated[Path, Option(help="Where the annotated video goes.")] = Path("handcue-demo.mp4")) -> None:
+    """Recognise the bundled clip of a rendered hand, print its events and save it annotated."""
+    (path,) = annotated_paths([DEMO_CLIP], save)
+    refuse_overwriting([DEMO_CLIP], [path])
+    print("Events in the bundled clip (a rendered hand):")
+    if status := run(Recognizer, [Job(DEMO_CLIP, path)], text_writer, events=True):
+        raise Exit(status)
+    print(f"\nThe annotated video is {printable(path)}. To use your camera: handcue recognize 0 --events")

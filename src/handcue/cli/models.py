@@ -1,0 +1,31 @@
+import json as json_format
+from typing import Annotated
+
+from typer import Argument
+
+from handcue.cli.common import JsonOption
+from handcue.media.tables import printable
+from handcue.models.file import built_in_models, load_model
+
+
+def models(
+    names: Annotated[list[str] | None, Argument(help="Models or model files; by default the built-in ones.")] = None,
+    json: JsonOption = False,
+) -> None:
+    """Describe models: their gestures, stages, training data and licence."""
+    for name in names or built_in_models():
+        model = load_model(name)
+        size = sum(map(len, model.graphs.values())) + sum(array.nbytes for array in model.arrays.values())
+        facts = {
+            "gestures": model.labels,
+            "stages": [f"{slot}: {stage.get('kind')}" for slot, stage in model.stages.items()],
+            "megabytes": round(size / 1e6, 1),
+        }
+        if json:
+            print(json_format.dumps({"name": name, **model.about, **facts}))
+            continue
+        print(printable(name))
+        for title, value in {**model.about, **facts}.items():
+            separator = "\n" + " " * 15 if title == "data" else ", "
+            text = separator.join(map(printable, value if isinstance(value, list) else [value]))
+            print(f"  {printable(title):<12} {text}")
