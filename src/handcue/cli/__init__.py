@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 
 import cv2
 import typer
@@ -26,6 +27,7 @@ def main() -> None:
     # The process is ours here, which it is not for the library. Our pictures are too small to gain from threads.
     cv2.setNumThreads(1)
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    warnings.filterwarnings("ignore", module="PIL")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -9,11 +9,12 @@ import numpy as np
 from handcue.errors import MediaError
 
 MAX_PIXELS = 80_000_000
+TOO_LARGE = f"past the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
 def check_size(width: int, height: int, name: object) -> None:
     if width * height > MAX_PIXELS:
-        raise MediaError(f"{name}: {width}x{height} is past the limit of {MAX_PIXELS // 10**6} megapixels")
+        raise MediaError(f"{name}: {width}x{height} is {TOO_LARGE}")
 
 
 class Frame(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from handcue.errors import MediaError, UsageError, reason
-from handcue.media.frame import Frame, check_size
+from handcue.media.frame import TOO_LARGE, Frame, check_size
 
 ColorOrder = Literal["rgb", "bgr"]
 Picture = str | Path | Image.Image | np.ndarray
@@ -78,7 +78,9 @@ def open_photo(file: File, name: str, shrink: bool = True) -> Frame:
 def _naming_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise MediaError(f"{name}: {TOO_LARGE}") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise MediaError(f"{name}: {reason(error)}") from error
 
 

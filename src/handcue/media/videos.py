@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from time import monotonic
 
 import av
 import cv2
@@ -77,7 +78,8 @@ def decode(container: InputContainer, name: str) -> Generator[Pending, None, Non
         reformatter, faults = VideoReformatter(), list[str]()
         count, time, origin = 0, -interval, None
         for picture in _pictures(container, stream, faults):
-            stamp = picture.time if picture.pts is not None else None
+            # Motion JPEG over HTTP carries no times, and FFmpeg would make some up.
+            stamp = monotonic() if container.format.name == "mpjpeg" else picture.time
             if stamp is not None and (origin is None or stamp - origin < time - 1):
                 # The first stamp, or one that starts over because two recordings were joined.
                 origin = stamp - time - interval
