@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from handcue.datasets.readers import read_hagrid, read_voc
+from handcue.datasets.readers import read_dataset
 from handcue.media.photos import read_photo
 
 LINTO_POSTURES = {
@@ -57,13 +57,13 @@ def mediapipe(python):
 
 def hagrid_val(data):
     """Each photo's pixels, true postures and example."""
-    examples = [example for example in read_hagrid(data / "hagrid-frames") if example.split == "val"]
+    examples = [example for example in read_dataset(data / "hagrid-frames") if example.split == "val"]
     return [(read_photo(example.path), set(example.labels) - {"no_gesture"}, example) for example in examples]
 
 
 def linto(data):
     """The same, for the photos that show only built-in postures."""
-    examples = [example for example in read_voc(data / "linto") if set(example.labels) <= LINTO_POSTURES.keys()]
+    examples = [example for example in read_dataset(data / "linto") if set(example.labels) <= LINTO_POSTURES.keys()]
     return [(read_photo(e.path), {LINTO_POSTURES[label] for label in e.labels}, e) for e in examples if e.labels]
 
 

@@ -1,13 +1,13 @@
 """One picture through a model's stages, and their sightings as hands."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from handcue.boxes import coverage
-from handcue.errors import UsageError
+from handcue.errors import ModelError, UsageError
 from handcue.media.frame import Frame
 from handcue.results import UNKNOWN, Hand
 from handcue.stages import Locator, PostureStage, Sighting
@@ -30,28 +30,26 @@ class Pipeline:
     mirrored: bool
 
     def __post_init__(self) -> None:
+        if self.posture and self.posture.count != len(self.labels):
+            raise ModelError("the model is damaged: its labels do not match its posture stage")
         if not isinstance(self.max_hands, int) or self.max_hands < 1:
             raise UsageError(f"the most hands must be a whole number from 1 up, not {self.max_hands!r}")
         if not 0 <= self.threshold <= 1:
             raise UsageError(f"the score threshold must be from 0 to 1, not {self.threshold!r}")
 
-    def examine(self, picture: np.ndarray, proposal: Sighting, known: Sequence[Sighting]) -> Sighting | None:
-        """The hand at a proposal, unless there is none or it is among those known."""
-        sighting = self.posture(picture, proposal) if self.posture else proposal
-        if sighting is None or _repeats(sighting, known):
-            return None
-        x1, y1, x2, y2 = sighting.box.tolist()
-        height, width = picture.shape[:2]
-        inside = max(min(x2, width) - max(x1, 0), 0) * max(min(y2, height) - max(y1, 0), 0)
-        return sighting if inside > max(0.35 * (x2 - x1) * (y2 - y1), 16) else None
+    def examine(self, picture: np.ndarray, proposals: Iterable[Sighting], known: Sequence[Sighting]) -> list[Sighting]:
+        """The hands at the proposals, apart from those known."""
+        found = list(known)
+        # Lazy, so that a stage which looks at one proposal at a time skips those on a hand that it has just found.
+        fresh = (proposal for proposal in proposals if not _repeats(proposal, found))
+        for sighting in self.posture(picture, fresh) if self.posture else fresh:
+            if _in_view(sighting, picture) and not _repeats(sighting, found):
+                found.append(sighting)
+        return found[len(known) :]
 
     def search(self, picture: np.ndarray, known: Sequence[Sighting] = ()) -> list[Sighting]:
         """The hands in a picture, apart from those known."""
-        found = list(known)
-        for proposal in self.locator(picture, self.max_hands + _SPARE_PROPOSALS):
-            if not _repeats(proposal, found) and (sighting := self.examine(picture, proposal, found)):
-                found.append(sighting)
-        return found[len(known) :]
+        return self.examine(picture, self.locator(picture, self.max_hands + _SPARE_PROPOSALS), known)
 
     def name(self, sighting: Sighting, current: str = UNKNOWN) -> tuple[str, float]:
         """A sighting's posture and score. The current posture holds to a lower score, so that it does not flicker."""
@@ -91,3 +89,10 @@ class Pipeline:
 
 def _repeats(sighting: Sighting, others: Sequence[Sighting]) -> bool:
     return bool(others) and coverage(sighting.box[None], np.array([other.box for other in others])).max() > _SAME_HAND
+
+
+def _in_view(sighting: Sighting, picture: np.ndarray) -> bool:
+    x1, y1, x2, y2 = sighting.box.tolist()
+    height, width = picture.shape[:2]
+    inside = max(min(x2, width) - max(x1, 0), 0) * max(min(y2, height) - max(y1, 0), 0)
+    return inside > max(0.35 * (x2 - x1) * (y2 - y1), 16)

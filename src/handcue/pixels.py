@@ -18,11 +18,11 @@ _SPREAD_FLOOR = 1.5
 def level(picture: np.ndarray) -> np.ndarray:
     """Give every channel the same mean and spread, which cancels dim light and colour casts."""
     means, spreads = cv2.meanStdDev(picture)
-    matrix = np.zeros((3, 4), np.float32)
+    matrix = np.zeros((len(means), len(means) + 1), np.float32)
     for channel, ((mean,), (spread,)) in enumerate(zip(means.tolist(), spreads.tolist(), strict=True)):
         gain = LEVEL_SPREAD / (spread + _SPREAD_FLOOR)
         matrix[channel, channel] = gain
-        matrix[channel, 3] = LEVEL_MEAN - gain * mean
+        matrix[channel, -1] = LEVEL_MEAN - gain * mean
     return cv2.transform(picture, matrix)
 
 

@@ -59,7 +59,7 @@ def moved(landmarks: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 def raised_fingers(landmarks: np.ndarray) -> tuple[str, ...]:
     """The digits that stand out straight. Only distances count, so it holds at any rotation and for either hand."""
     points, palm = landmarks.tolist(), palm_size(landmarks)
-    clearance = min(math.dist(points[THUMB_TIP], points[joint]) for joint in (5, 6, 9, 10, 13, 14))
+    clearance = min(math.dist(points[THUMB_TIP], points[joint]) for joint in (5, 6, 8, 9, 10, 12, 13, 14, 16))
     outward = math.dist(points[THUMB_TIP], points[LITTLE_BASE]) - math.dist(points[THUMB_BASE], points[LITTLE_BASE])
     raised = [clearance > 0.25 * palm and outward > 0.05 * palm]
     for base in (INDEX_BASE, MIDDLE_BASE, RING_BASE, LITTLE_BASE):

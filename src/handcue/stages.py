@@ -1,5 +1,6 @@
 """The slots of the pipeline, and what passes between them. Pictures are ``(H, W, 3)`` uint8 RGB."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -33,6 +34,10 @@ class Locator(Protocol):
 
 
 class PostureStage(Protocol):
-    """Names a proposal or rejects it. One that gives landmarks can also follow a hand without the locator."""
+    """Names proposals. One that gives landmarks can also follow a hand without the locator."""
 
-    def __call__(self, picture: np.ndarray, proposal: Sighting) -> Sighting | None: ...
+    count: int
+    """How many postures it scores."""
+
+    def __call__(self, picture: np.ndarray, proposals: Iterable[Sighting]) -> Iterator[Sighting]:
+        """The proposals that it does not reject. Where two show one hand, the first is kept."""

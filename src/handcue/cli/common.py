@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -11,11 +11,6 @@ from typer import Option
 from handcue.errors import MediaError, UsageError
 from handcue.media.sources import Source, expand
 from handcue.media.tables import printable
-
-
-class DeviceName(StrEnum):
-    cpu = "cpu"
-    cuda = "cuda"
 
 
 ModelOption = Annotated[str, Option("--model", help="A built-in model's name, or a model file.")]
@@ -49,3 +44,8 @@ def needing(extra: str) -> Iterator[None]:
         raise UsageError(
             f"this needs {error.name}, from the {extra} extra: in handcue's folder, run {command}"
         ) from error
+
+
+def check_report_path(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{path}: a report's name ends in .html")

@@ -8,13 +8,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from handcue.batch import Job, run_jobs
-from handcue.cli.common import DeviceName, ModelOption, complain, gather
+from handcue.cli.common import ModelOption, complain, gather
 from handcue.errors import MediaError
 from handcue.media.destinations import annotated_paths, is_file_source, refuse_overwriting
 from handcue.media.saving import writing
 from handcue.media.tables import Writer, csv_writer, json_writer, text_writer
 from handcue.progress import progress_bar
 from handcue.recognizer import DEFAULT_MAX_HANDS, DEFAULT_MODEL, DEFAULT_THRESHOLD, Recognizer
+from handcue.runtime import Device
 
 _TABLES = {".csv": csv_writer, ".jsonl": json_writer}
 _INTERRUPTED = 130
@@ -32,7 +33,7 @@ def recognize(
     mirrored: Annotated[bool, Option("--mirrored", help="The input is flipped like a selfie.")] = False,
     threads: Annotated[int, Option(help="Threads for each network.")] = 1,
     workers: Annotated[int, Option(min=1, help="Processes that share the files.")] = 1,
-    device: Annotated[DeviceName, Option(help="Where the networks run.")] = DeviceName.cpu,
+    device: Annotated[Device, Option(help="Where the networks run.")] = "cpu",
 ) -> None:
     """Find hands and name their gestures."""
     make = partial(
@@ -43,7 +44,7 @@ def recognize(
         gestures=[name.strip() for names in gestures for name in names.split(",")] if gestures else None,
         mirrored=mirrored,
         threads=threads,
-        device=device.value,
+        device=device,
     )
     found, failed = gather(sources)
     table = save if save and save.suffix.lower() in _TABLES else None

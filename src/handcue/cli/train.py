@@ -1,17 +1,44 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from handcue.cli.common import needing
+from handcue.media.tables import printable
 
 
 def train(
-    arch: Annotated[str, Argument(help="What to train.")],
-    data: Annotated[Path, Argument(help="The data set's folder.")],
+    arch: Annotated[str, Argument(help="lenet, lenet-spp, lenet-nin, nin-spp or bisl.")],
+    data: Annotated[Path, Argument(help="Class folders, MNIST, or (for bisl) boxes.")],
     out: Annotated[Path, Option(help="The model file to write.")],
+    minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
+    steps: Annotated[int | None, Option(help="Train for this many batches.")] = None,
+    seed: Annotated[int, Option(min=0, help="Fixes the split, the first weights and the batches.")] = 0,
+    resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
+    group: Annotated[
+        str | None, Option(help=r"A pattern that finds the person in a file's name, such as 'p\d+'.")
+    ] = None,
+    size: Annotated[int | None, Option(min=32, max=256, help="The side of a classifier's input.")] = None,
+    loss: Annotated[Literal["hinge", "softmax"], Option(help="A classifier's loss.")] = "hinge",
+    pyramid: Annotated[Literal["windows", "bins"], Option(help="With bins, pictures keep their shape.")] = "windows",
+    locator: Annotated[str | None, Option(help="Put a classifier behind this model's locator.")] = None,
+    paper: Annotated[bool, Option("--paper", help="Train as the paper did, not by our better recipe.")] = False,
 ) -> None:
-    """Train a model."""
+    """Train a model on your own data."""
+    from handcue.datasets.readers import read_dataset
+    from handcue.datasets.splits import split
+    from handcue.evaluation.evaluate import evaluate
+    from handcue.training.request import Request
+
     with needing("train"):
-        from handcue.training.default.recipe import build
-    build(data, out.parent).save(out)
+        from handcue.training.run import train_model
+
+    splits = split(read_dataset(data), group, seed)
+    for note in splits.notes:
+        print(printable(note))
+    print(f"Training on {len(splits.train)} pictures", flush=True)
+    request = Request(arch, minutes, steps, seed, None, size, loss, pyramid, locator, paper)
+    model = train_model(splits, request, out, resume)
+    print(f"Wrote {printable(out)}")
+    if splits.test:
+        print(f"Accuracy on the test split: {evaluate(model, splits.test, 'all').scores.summary()}")

@@ -1,9 +1,14 @@
 """One labelled file, whatever layout it came from."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+
+from handcue.errors import MediaError, reason
+from handcue.media.photos import from_array, read_photo
 
 _SPLITS = {
     "train": "train",
@@ -18,7 +23,7 @@ _SPLITS = {
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A photo or clip with its labels.
+    """A photo with its labels.
 
     Attributes:
         path: The file.
@@ -27,6 +32,7 @@ class Example:
         split: "train", "val" or "test", where the layout says.
         person: Who is shown, where the layout says.
         doubtful: Whether the set itself marks the boxes as uncertain.
+        pixels: The picture itself, where the set is one file of arrays.
     """
 
     path: Path
@@ -35,6 +41,20 @@ class Example:
     split: str | None = None
     person: str | None = None
     doubtful: bool = False
+    pixels: np.ndarray | None = None
+
+    def picture(self) -> np.ndarray:
+        """Upright RGB."""
+        return read_photo(self.path) if self.pixels is None else from_array(self.pixels, "rgb")
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for identical files, whatever their names."""
+        try:
+            content = self.path.read_bytes() if self.pixels is None else self.pixels.tobytes()
+        except OSError as error:
+            raise MediaError(f"{self.path}: {reason(error)}") from error
+        return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
 
 
 def split_named(folder: str) -> str | None:

@@ -8,9 +8,13 @@ import numpy as np
 from handcue.results import UNKNOWN, Hand
 
 
+def named_postures(hands: Iterable[Hand]) -> set[str]:
+    return {hand.gesture for hand in hands} - {UNKNOWN}
+
+
 def is_right(hands: Iterable[Hand], truths: Iterable[str]) -> bool:
     """Whether the true postures are reported and no other is. Unknown hands do not count."""
-    return {hand.gesture for hand in hands} - {UNKNOWN} == set(truths)
+    return named_postures(hands) == set(truths)
 
 
 def _dim(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:

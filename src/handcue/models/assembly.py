@@ -5,14 +5,16 @@ from typing import Any
 
 from handcue.errors import ModelError, reason
 from handcue.locate.detector import Detector
+from handcue.locate.whole import WholePicture
+from handcue.posture.classifier import Classifier
 from handcue.models.file import Model
 from handcue.posture.second_look import SecondLook
 from handcue.runtime import Network, Runtime
 
 # Each is called with the slot's network and arrays, if it has any, and its settings.
 _KINDS: dict[str, dict[str, Callable[..., Any]]] = {
-    "locate": {"detector": Detector},
-    "posture": {"second-look": SecondLook},
+    "locate": {"detector": Detector, "whole-picture": WholePicture},
+    "posture": {"second-look": SecondLook, "classifier": Classifier},
 }
 
 

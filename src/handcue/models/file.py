@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from dataclasses import dataclass, field
@@ -10,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from handcue.errors import ModelError, reason
+from handcue.errors import ModelError, UsageError, reason
 from handcue.files import replacing
 
 FORMAT = 1
 MAX_UNPACKED_BYTES = 2**30
 BUILT_IN = Path(__file__).parent / "weights"
 SUFFIX = ".handcue"
+# The array that holds a digest of each file that a model learned from.
+LEARNED_FROM = "learned-from"
 _MANIFEST = "manifest.json"
 
 
@@ -37,6 +40,16 @@ class Model:
     about: dict[str, Any] = field(default_factory=dict)
     graphs: dict[str, bytes] = field(default_factory=dict)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def part(self, *slots: str) -> "Model":
+        """A copy with only the stages of these slots."""
+        return Model(
+            list(self.labels),
+            {slot: dict(stage) for slot, stage in self.stages.items() if slot in slots},
+            dict(self.about),
+            {slot: graph for slot, graph in self.graphs.items() if slot in slots},
+            {name: array for name, array in self.arrays.items() if name.partition("/")[0] in slots},
+        )
 
     def save(self, path: Path) -> None:
         manifest = {"format": FORMAT, "labels": self.labels, "stages": self.stages, "about": self.about}
@@ -92,3 +105,16 @@ def _read(archive: zipfile.ZipFile, name: str | Path) -> Model:
         elif suffix == "npy":
             model.arrays[stem] = np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
     return model
+
+
+def check_destination(path: Path) -> None:
+    """Refuse, before any long work, a path where a model cannot go or would replace something else."""
+    if path.exists() and not (path.is_file() and (path.suffix == SUFFIX or not path.stat().st_size or _is_model(path))):
+        raise UsageError(f"{path} exists and is not a model file: choose another name")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise UsageError(f"{path}: cannot write in {folder}")
+
+
+def _is_model(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()

@@ -1,7 +1,7 @@
 """A close look at a proposed hand, repeated until the crop holds it upright."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ class SecondLook:
     def __init__(
         self, network: Network, size: int, margin: float, shapes: Sequence[str], postures: Sequence[Mapping[str, Any]]
     ) -> None:
-        self._network, self.size, self.margin = network, size, margin
+        self._network, self.size, self.margin, self.count = network, size, margin, len(postures)
         self._shape_of = np.array([shapes.index(posture["shape"]) for posture in postures], int)
         self._directions = [
             (posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
@@ -54,7 +54,10 @@ class SecondLook:
         landmarks[:, 2] -= landmarks[0, 2]
         return Reading(shapes[0], landmarks, right.item(), embedding[0])
 
-    def __call__(self, picture: np.ndarray, proposal: Sighting) -> Sighting | None:
+    def __call__(self, picture: np.ndarray, proposals: Iterable[Sighting]) -> Iterator[Sighting]:
+        return filter(None, (self._examine(picture, proposal) for proposal in proposals))
+
+    def _examine(self, picture: np.ndarray, proposal: Sighting) -> Sighting | None:
         if proposal.landmarks is None:
             window = Window.around(proposal.box, self.margin)
         else:

@@ -70,11 +70,10 @@ class Tracker:
         """Look where each hand should be; search the whole frame only when one is lost or a search is due."""
         followed: list[Sighting] = []
         for track in active:
-            if track.latest.landmarks is not None and (
-                sighting := self._pipeline.examine(frame.pixels, track.expected(time), followed)
-            ):
-                track.see(sighting, time)
-                followed.append(sighting)
+            if track.latest.landmarks is not None:
+                for sighting in self._pipeline.examine(frame.pixels, [track.expected(time)], followed):
+                    track.see(sighting, time)
+                    followed.append(sighting)
         due = time - self._searched > (_SEARCH_WHEN_FOLLOWING if followed else _SEARCH_WHEN_EMPTY)
         if due or len(followed) < len(active):
             self._searched = time

@@ -18,8 +18,9 @@ from handcue.training.precision import mixed_precision
 
 Batches = Callable[[np.random.Generator], Sequence[np.ndarray]]
 History = list[dict[str, float]]
+Probe = Callable[[], dict[str, float]]
 
-_SECONDS_BETWEEN_SAVES = 60
+_SECONDS_BETWEEN_SAVES = 20
 _STEPS_PER_RECORD = 50
 
 
@@ -65,8 +66,13 @@ class Plan:
         return max(steps / (self.steps or math.inf), seconds / 60 / (self.minutes or math.inf))
 
 
-def train(network: Trainable, batches: Batches, plan: Plan, checkpoint: Path) -> History:
+def train(
+    network: Trainable, batches: Batches, plan: Plan, checkpoint: Path | None = None, probe: Probe | None = None
+) -> History:
     """Train in place, on CUDA where present, going on from the checkpoint if it exists.
+
+    Args:
+        probe: Measures the network, in evaluation mode, for each record of the history.
 
     Returns:
         The mean of each loss term over stretches of steps. The network is left on the CPU, in evaluation mode.
@@ -76,13 +82,13 @@ def train(network: Trainable, batches: Batches, plan: Plan, checkpoint: Path) ->
     optimizers = plan.optimizers(network)
     parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimizers]
     step, seconds, history, recent = 0, 0.0, [], []
-    if checkpoint.exists():
+    if checkpoint and checkpoint.exists():
         states, step, seconds, history = torch.load(checkpoint, map_location=device, weights_only=True)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
     started, saved = time.monotonic() - seconds, seconds
-    with progress_bar(checkpoint.stem, total=1.0) as show:
+    with progress_bar("Training", total=1.0) as show:
         while (done := plan.spent(step, seconds)) < 1:
             rng = np.random.default_rng([plan.seed, step])
             torch.manual_seed(rng.integers(2**62))
@@ -92,15 +98,24 @@ def train(network: Trainable, batches: Batches, plan: Plan, checkpoint: Path) ->
             finished = plan.spent(step, seconds) >= 1
             if finished or step % _STEPS_PER_RECORD == 0:
                 means = {name: float(np.mean([terms[name] for terms in recent])) for name in recent[0]}
-                history.append({"step": step, "seconds": seconds, **means})
+                network.eval()
+                history.append({"step": step, "seconds": seconds, **means, **(probe() if probe else {})})
+                network.train()
                 recent = []
-            if finished or seconds - saved >= _SECONDS_BETWEEN_SAVES:
+            if checkpoint and (finished or seconds - saved >= _SECONDS_BETWEEN_SAVES):
                 with replacing(checkpoint) as scratch:
                     torch.save(([part.state_dict() for part in parts], step, seconds, history), scratch)
                 saved = seconds
             show(done)
     network.cpu().eval()
     return history
+
+
+def predict(network: nn.Module, inputs: np.ndarray) -> np.ndarray:
+    """A network's output for many inputs, wherever the network is."""
+    device = next(network.parameters()).device
+    with torch.no_grad():
+        return torch.cat([network(batch.to(device)).cpu() for batch in torch.from_numpy(inputs).split(64)]).numpy()
 
 
 def _step(network: Trainable, batch: list[Tensor], optimizers: Optimizers, rate: float) -> dict[str, float]:

@@ -19,6 +19,11 @@ def adamw(network: nn.Module) -> Optimizers:
     return [_adamw([p for p in network.parameters() if p.requires_grad])]
 
 
+def sgd(network: nn.Module) -> Optimizers:
+    """Caffe's usual momentum and decay."""
+    return [torch.optim.SGD(network.parameters(), momentum=0.9, weight_decay=5e-4, fused=True)]
+
+
 def muon(network: nn.Module) -> Optimizers:
     """Muon for the hidden dense layers (those without a bias) and AdamW for the rest."""
     hidden: list[Tensor] = [

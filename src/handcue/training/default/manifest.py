@@ -1,7 +1,7 @@
 """What the default model's file says beside its networks."""
 
 from handcue.models.file import Model
-from handcue.skeleton import MIDDLE_BASE, THUMB_BASE, THUMB_TIP, WRIST
+from handcue.skeleton import LITTLE_BASE, MIDDLE_BASE, THUMB_TIP, WRIST
 from handcue.training.default.batches import CROP_MARGIN, CROP_SIZE
 from handcue.training.default.sources import SHAPES
 
@@ -18,8 +18,8 @@ _POSTURES = {
     "call": _posture("call", 150),
     "stop": _posture("stop", 100),
     "stop_inverted": _posture("stop_inverted", 65),
-    "like": _posture("thumb", 50, (THUMB_BASE, THUMB_TIP)),
-    "dislike": _posture("thumb", 50, (THUMB_BASE, THUMB_TIP), 180),
+    "like": _posture("thumb", 50, (LITTLE_BASE, THUMB_TIP)),
+    "dislike": _posture("thumb", 50, (LITTLE_BASE, THUMB_TIP), 180),
 }
 _ABOUT = {
     "description": "HaGRID's 18 postures, with landmarks",

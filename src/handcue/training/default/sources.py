@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from handcue.datasets.example import Example
-from handcue.datasets.readers import read_class_folders, read_hagrid, read_voc, read_yolo
+from handcue.datasets.readers import read_dataset
 
 LANDMARK_FILE = "landmarks.npz"
 
@@ -53,11 +53,11 @@ def possible_shapes(source: str, label: str) -> tuple[str, ...]:
 def hand_examples(data: Path) -> Iterator[tuple[str, Example]]:
     """Every training photo with hands, with the name of its set."""
     sets = {
-        "hagrid-frames": [example for example in read_hagrid(data / "hagrid-frames") if example.split == "train"],
-        "finger-counts": read_voc(data / "finger-counts"),
-        "closeup-counts": read_yolo(data / "closeup-counts"),
-        "asl-letters": read_yolo(data / "asl-letters"),
-        "hagrid-crops": read_class_folders(data / "hagrid-crops"),
+        "hagrid-frames": [example for example in read_dataset(data / "hagrid-frames") if example.split == "train"],
+        "finger-counts": read_dataset(data / "finger-counts"),
+        "closeup-counts": read_dataset(data / "closeup-counts"),
+        "asl-letters": read_dataset(data / "asl-letters"),
+        "hagrid-crops": read_dataset(data / "hagrid-crops"),
     }
     return ((source, example) for source, examples in sets.items() for example in examples)
 
@@ -71,7 +71,7 @@ def handless_photos(data: Path) -> tuple[list[Path], list[Path]]:
     """Photos without hands: those to train on, and the last third of each folder, which is kept out."""
     train: list[Path] = []
     kept_out: list[Path] = []
-    for _, folder in groupby(read_class_folders(data / "no-hands"), lambda example: example.labels):
+    for _, folder in groupby(read_dataset(data / "no-hands"), lambda example: example.labels):
         paths = [example.path for example in folder]
         cut = len(paths) * 2 // 3
         train += paths[:cut]

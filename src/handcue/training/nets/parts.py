@@ -15,7 +15,7 @@ Block = Callable[[int, int], nn.Module]
 
 
 def standardise(pictures: Tensor) -> Tensor:
-    """uint8 ``(N, H, W, 3)`` to floats around zero, ``(N, 3, H, W)``."""
+    """uint8 ``(N, H, W, C)`` to floats around zero, ``(N, C, H, W)``."""
     return (pictures.permute(0, 3, 1, 2).float() - LEVEL_MEAN) * (1 / LEVEL_SPREAD)
 
 

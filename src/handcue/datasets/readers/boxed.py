@@ -1,0 +1,134 @@
+"""Layouts with a box for each hand. A reader gives nothing for a folder in another layout."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import yaml
+
+from handcue.datasets.example import Example, split_of
+from handcue.errors import DatasetError, reason
+from handcue.files import files_under
+from handcue.media.photos import read_photo
+
+# Labelling tools let a box hang slightly over the edge.
+_OVERHANG = 0.05
+_FAULTS_SHOWN = 10
+
+
+class Faults(list[str]):
+    """Collects what is wrong with a data set, so that one run reports it all."""
+
+    @contextmanager
+    def at(self, place: object) -> Iterator[None]:
+        try:
+            yield
+        except KeyError as error:
+            self.append(f"{place}: {error} is missing")
+        except (OSError, ValueError, TypeError, ElementTree.ParseError, yaml.YAMLError) as error:
+            self.append(f"{place}: {reason(error)}")
+
+    def raise_any(self) -> None:
+        if self:
+            more = [f"and {len(self) - _FAULTS_SHOWN} more"] * (len(self) > _FAULTS_SHOWN)
+            raise DatasetError("; ".join(self[:_FAULTS_SHOWN] + more))
+
+
+class _Photos:
+    """Finds a label file's photo by its stem; of several, the one nearest in the folder tree."""
+
+    def __init__(self, photos: Sequence[Path]) -> None:
+        self._by_stem = defaultdict(list)
+        for path in photos:
+            self._by_stem[path.stem].append(path)
+
+    def near(self, file: Path, stem: str) -> Path:
+        if stem not in self._by_stem:
+            raise ValueError(f"there is no picture named {stem}")
+        return max(self._by_stem[stem], key=lambda path: len(set(path.parent.parts) & set(file.parts)))
+
+
+def _checked(boxes: Sequence | np.ndarray) -> np.ndarray:
+    corners = np.array(boxes, float).reshape(-1, 4)
+    if not ((corners >= -_OVERHANG) & (corners <= 1 + _OVERHANG)).all():
+        raise ValueError("a box lies outside the picture")
+    if (corners[:, 2:] <= corners[:, :2]).any():
+        raise ValueError("a box has no area")
+    return corners.clip(0, 1)
+
+
+def read_hagrid(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
+    find = _Photos(photos)
+    for file in files_under(root, {".json"}):
+        entries = {}
+        if b'"bboxes"' in (content := file.read_bytes()):
+            with faults.at(file):
+                entries = dict(json.loads(content))
+        for stem, entry in entries.items():
+            with faults.at(f"{file}, entry {stem}"):
+                boxes = _checked([(x, y, x + width, y + height) for x, y, width, height in entry["bboxes"]])
+                labels = tuple(label for label, _ in zip(entry["labels"], boxes, strict=True))
+                doubtful = entry.get("model_labelled") == "weak"
+                yield Example(
+                    find.near(file, stem), labels, boxes, split_of(file, root), entry.get("user_id"), doubtful
+                )
+
+
+def read_voc(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
+    find = _Photos(photos)
+    for file in files_under(root, {".xml"}):
+        with faults.at(file):
+            tree = ElementTree.parse(file).getroot()
+            if tree.tag != "annotation":
+                continue
+            path, objects = find.near(file, file.stem), tree.findall("object")
+            size = [float(tree.findtext(f"size/{side}") or 0) for side in ("width", "height")]
+            size = size if all(size) else list(read_photo(path).shape[1::-1])
+            corners = [
+                [float(o.findtext(f"bndbox/{c}", "")) for c in ("xmin", "ymin", "xmax", "ymax")] for o in objects
+            ]
+            labels = tuple(o.findtext("name", "").strip() for o in objects)
+            yield Example(path, labels, _checked(np.reshape(corners, (-1, 4)) / (size * 2)), split_of(path, root))
+
+
+def read_yolo(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
+    """The paths in data.yaml are not used: they often name somebody else's folders."""
+    names: dict[int, object] = {}
+    for file in files_under(root, {".yaml", ".yml"}):
+        with faults.at(file):
+            settings = yaml.safe_load(file.read_bytes())
+            if isinstance(settings, dict) and (listed := settings.get("names")):
+                names = {int(k): v for k, v in (listed.items() if isinstance(listed, dict) else enumerate(listed))}
+    if not names:
+        return
+    for path in photos:
+        folders = ("labels" if name == "images" else name for name in path.relative_to(root).parts[:-1])
+        file = root.joinpath(*folders, f"{path.stem}.txt")
+        labels, boxes = [], []
+        with faults.at(file):
+            lines = file.read_text("utf-8-sig").splitlines() if file.exists() else []
+            for number, line in enumerate(lines, 1):
+                with faults.at(f"{file}:{number}"):
+                    if line.strip():
+                        index, *values = map(float, line.split())
+                        if index not in names:
+                            raise ValueError(f"class id {index:g} is not among the {len(names)} names")
+                        boxes.append(_checked(_yolo_box(values)))
+                        labels.append(str(names[int(index)]))
+        yield Example(path, tuple(labels), np.reshape(boxes, (-1, 4)), split_of(path, root))
+
+
+def _yolo_box(values: list[float]) -> np.ndarray:
+    if len(values) < 4 or len(values) % 2:
+        raise ValueError("expected a class id, then a centre and size, or a polygon")
+    points = np.reshape(values, (-1, 2))
+    if len(points) == 2:
+        return np.concatenate([points[0] - points[1] / 2, points[0] + points[1] / 2])
+    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+BOXED_LAYOUTS = (read_hagrid, read_voc, read_yolo)

@@ -1,0 +1,113 @@
+"""A model on labelled pictures, through the pipeline that users run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from handcue.datasets.example import Example
+from handcue.errors import DatasetError, MediaError
+from handcue.evaluation.photos import named_postures
+from handcue.evaluation.report import Report
+from handcue.evaluation.scores import Scores
+from handcue.media.drawing import annotate
+from handcue.models.file import LEARNED_FROM, Model
+from handcue.progress import progress_bar
+from handcue.recognizer import Recognizer
+from handcue.results import UNKNOWN, Result
+
+IDLE_LABELS = frozenset({"no_gesture", UNKNOWN})
+_MISTAKES_SHOWN = 24
+
+
+class Answer(NamedTuple):
+    """Several postures in one picture are joined with a plus."""
+
+    example: Example
+    truth: str
+    given: str
+    result: Result
+
+    @property
+    def score(self) -> float:
+        return self.result.hands[0].score if self.result.hands else 0.0
+
+
+@dataclass
+class Evaluation:
+    """``answers`` are for the pictures of classes that the model has. ``failures`` are the unreadable files."""
+
+    answers: list[Answer]
+    notes: list[str]
+    failures: list[MediaError]
+
+    @property
+    def scores(self) -> Scores:
+        return Scores([answer.truth for answer in self.answers], [answer.given for answer in self.answers])
+
+    def mistakes(self) -> list[Answer]:
+        """The surest wrong answers."""
+        return sorted((a for a in self.answers if a.truth != a.given), key=lambda a: -a.score)[:_MISTAKES_SHOWN]
+
+    def to_dict(self) -> dict[str, Any]:
+        mistakes = [
+            {"source": str(a.example.path), "truth": a.truth, "given": a.given, "score": round(a.score, 3)}
+            for a in self.mistakes()
+        ]
+        return {**self.scores.to_dict(), "mistakes": mistakes, "notes": self.notes}
+
+    def report(self, title: str) -> Report:
+        report, scores = Report(title), self.scores
+        report.text(f"Accuracy: {scores.summary()}.", *self.notes)
+        report.section("Classes")
+        report.table(
+            ["class", "pictures", "recall", "precision"], ([k, *v.values()] for k, v in scores.per_class().items())
+        )
+        report.section("Confusion")
+        report.confusion(scores)
+        report.section("Worst mistakes")
+        report.gallery(
+            (annotate(a.example.picture(), a.result), f"{a.truth} as {a.given} ({a.score:.2f}): {a.example.path.name}")
+            for a in self.mistakes()
+        )
+        return report
+
+
+def evaluate(model: Model, examples: Sequence[Example], split: str | None = None) -> Evaluation:
+    """Score a split ("all" for every picture); by default the test split, or else validation, or else everything.
+
+    A picture is right when its true postures are reported and no other. Those that the model learned from never count.
+    """
+    splits = {example.split for example in examples}
+    split = split or next((name for name in ("test", "val") if name in splits), "all")
+    chosen = [example for example in examples if split in ("all", example.split)]
+    learned = set(model.arrays[LEARNED_FROM].tolist()) if LEARNED_FROM in model.arrays else set()
+    recognizer, evaluation = Recognizer(model), Evaluation([], [f"Split: {split}."], [])
+    others, seen, labels = [], 0, set(model.labels)
+    with progress_bar("Evaluating", len(chosen)) as show:
+        for done, example in enumerate(chosen):
+            show(done)
+            try:
+                if learned and example.digest in learned:
+                    seen += 1
+                    continue
+                result = recognizer.recognize(example.path if example.pixels is None else example.picture(), "rgb")
+            except MediaError as error:
+                evaluation.failures.append(error)
+                continue
+            truths, given = set(example.labels) - (IDLE_LABELS - labels), named_postures(result.hands)
+            if truths <= labels:
+                truth, answer = ("+".join(sorted(names)) or UNKNOWN for names in (truths, given))
+                evaluation.answers.append(Answer(example, truth, answer, result))
+            else:
+                others.append(bool(given - truths))
+    if seen:
+        evaluation.notes.append(f"{seen} pictures that the model learned from were left out.")
+    if others:
+        share = f"{sum(others) / len(others):.1%}"
+        evaluation.notes.append(
+            f"{len(others)} pictures of classes that the model lacks were left out; it named {share} of them."
+        )
+    if not evaluation.answers:
+        causes = [*evaluation.notes, *map(str, evaluation.failures[:1])]
+        raise DatasetError(f"no picture is left to score. {' '.join(causes)}")
+    return evaluation
