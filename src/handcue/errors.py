@@ -13,6 +13,10 @@ class MediaError(HandcueError):
     """A photo, video or camera that cannot be read or written."""
 
 
+class NeedsColourError(MediaError):
+    """A grey picture, given to a model that goes by the colour of skin."""
+
+
 class ModelError(HandcueError):
     """A model that cannot be found, read or run."""
 

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 
 from handcue.boxes import coverage
-from handcue.errors import ModelError, UsageError
+from handcue.errors import ModelError, NeedsColourError, UsageError
 from handcue.media.frame import Frame
 from handcue.results import UNKNOWN, Hand
-from handcue.stages import Locator, PostureStage, Sighting
+from handcue.stages import Locator, PostureStage, Sighting, SkinStage
 
 # Proposals beyond the most hands wanted, since the best may be rejected or idle.
 _SPARE_PROPOSALS = 2
@@ -21,6 +21,7 @@ _SAME_HAND = 0.7
 class Pipeline:
     """A model's stages with a user's options. It keeps nothing between pictures."""
 
+    skin: SkinStage | None
     locator: Locator
     posture: PostureStage | None
     labels: Sequence[str]
@@ -28,6 +29,7 @@ class Pipeline:
     max_hands: int
     threshold: float
     mirrored: bool
+    adapts: bool
 
     def __post_init__(self) -> None:
         if self.posture and self.posture.count != len(self.labels):
@@ -36,6 +38,13 @@ class Pipeline:
             raise UsageError(f"the most hands must be a whole number from 1 up, not {self.max_hands!r}")
         if not 0 <= self.threshold <= 1:
             raise UsageError(f"the score threshold must be from 0 to 1, not {self.threshold!r}")
+
+    def prepare(self, frame: Frame) -> Frame:
+        """The frame as the later stages see it."""
+        try:
+            return frame._replace(pixels=self.skin(frame.pixels)) if self.skin else frame
+        except NeedsColourError as error:
+            raise NeedsColourError(f"{frame.source or 'array'}: {error}") from None
 
     def examine(self, picture: np.ndarray, proposals: Iterable[Sighting], known: Sequence[Sighting]) -> list[Sighting]:
         """The hands at the proposals, apart from those known."""
@@ -82,7 +91,7 @@ class Pipeline:
         return sorted(hands, key=lambda hand: -hand.score)[: self.max_hands]
 
     def hands_in(self, frame: Frame) -> list[Hand]:
-        """The hands of a photo, numbered from the best."""
+        """The hands of a prepared photo, numbered from the best."""
         hands = self.best([self.hand(0, found, self.name(found), frame) for found in self.search(frame.pixels)])
         return [replace(hand, id=rank) for rank, hand in enumerate(hands, 1)]
 

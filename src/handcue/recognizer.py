@@ -4,11 +4,13 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from handcue.errors import ModelError, UsageError
 from handcue.media.frame import Footage, Frame
-from handcue.media.photos import ColorOrder, Picture, as_frame
+from handcue.media.photos import ColorOrder, Picture, as_frame, from_array
 from handcue.media.sources import Source, open_source
-from handcue.models.assembly import build_stage
+from handcue.models.assembly import Light, build_stage, for_light
 from handcue.models.file import Model, load_model
 from handcue.pipeline import Pipeline
 from handcue.results import Result
@@ -30,6 +32,8 @@ class Recognizer:
         threshold: The least score of a posture. A hand that scores less is "unknown".
         gestures: The only gestures to report. A hand that shows another is "unknown".
         mirrored: Whether the input is flipped like a selfie, which swaps left and right.
+        light: For a model that goes by skin colour, the remedy for changing light. "wide" accepts more colours and
+            looks at more proposals; "adaptive" learns the hand's colour along a video.
         threads: Threads for each network. They are small, so more than one gains little.
         device: "cpu" or "cuda".
 
@@ -45,19 +49,21 @@ class Recognizer:
         threshold: float = DEFAULT_THRESHOLD,
         gestures: Iterable[str] | None = None,
         mirrored: bool = False,
+        light: Light = "fixed",
         threads: int = 1,
         device: Device = "cpu",
     ) -> None:
         runtime = Runtime(threads, device)
-        loaded = model if isinstance(model, Model) else load_model(model)
+        loaded = for_light(model if isinstance(model, Model) else load_model(model), light)
         known = tuple(loaded.labels)
         self.gestures = known if gestures is None else (gestures,) if isinstance(gestures, str) else tuple(gestures)
         if strangers := [name for name in self.gestures if name not in known]:
             raise UsageError(f"the model has no gesture {strangers[0]!r}; it knows {', '.join(known)}")
-        locator, posture = (build_stage(loaded, slot, runtime) for slot in ("locate", "posture"))
+        skin, locator, posture = (build_stage(loaded, slot, runtime) for slot in ("skin", "locate", "posture"))
         if locator is None:
             raise ModelError("the model is damaged: it has no locate stage")
-        self.pipeline = Pipeline(locator, posture, loaded.labels, set(self.gestures), max_hands, threshold, mirrored)
+        options = set(self.gestures), max_hands, threshold, mirrored, light == "adaptive"
+        self.pipeline = Pipeline(skin, locator, posture, loaded.labels, *options)
 
     def recognize(self, picture: Picture, color: ColorOrder | None = None) -> Result:
         """Recognise one photo.
@@ -71,7 +77,16 @@ class Recognizer:
             UsageError: The array is no picture, or its order is not named.
         """
         frame = as_frame(picture, color)
-        return Result(self.pipeline.hands_in(frame), frame.size, source=frame.source)
+        return Result(self.pipeline.hands_in(self.pipeline.prepare(frame)), frame.size, source=frame.source)
+
+    def recognize_map(self, likelihood: np.ndarray) -> Result:
+        """Run a model such as bisl on any ``(H, W)`` uint8 likelihood map, in place of its own skin map."""
+        if not self.pipeline.skin:
+            raise UsageError("this model looks at pictures, not at likelihood maps: use bisl")
+        if not isinstance(likelihood, np.ndarray) or likelihood.ndim != 2:
+            raise UsageError("a likelihood map is an array of the shape (height, width)")
+        frame = Frame.of(from_array(likelihood, None)[..., 0].copy())
+        return Result(self.pipeline.hands_in(frame), frame.size)
 
     def tracker(self) -> Tracker:
         """A tracker for one run of frames that the caller supplies."""
@@ -93,7 +108,7 @@ class Recognizer:
         with closing(footage.frames) as frames:
             if footage.still:
                 frame = next(frames)
-                hands = self.pipeline.hands_in(frame)
+                hands = self.pipeline.hands_in(self.pipeline.prepare(frame))
                 events = [event for hand in hands for event in instant_events(hand.id, hand.gesture, hand.score)]
                 yield frame, Result(hands, frame.size, events, frame.source)
             else:

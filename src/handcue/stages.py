@@ -1,4 +1,7 @@
-"""The slots of the pipeline, and what passes between them. Pictures are ``(H, W, 3)`` uint8 RGB."""
+"""The slots of the pipeline, and what passes between them.
+
+Pictures are ``(H, W, 3)`` uint8 RGB, unless a skin stage says otherwise.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -26,6 +29,14 @@ class Sighting:
     landmarks: np.ndarray | None = None
     right: float | None = None
     embedding: np.ndarray | None = None
+
+
+class SkinStage(Protocol):
+    def __call__(self, picture: np.ndarray) -> np.ndarray:
+        """What the later stages see in the picture's place, at any scale."""
+
+    def adapted(self, picture: np.ndarray, box: np.ndarray) -> "SkinStage":
+        """The stage for a video's later frames, having seen a hand in this one."""
 
 
 class Locator(Protocol):

@@ -12,7 +12,6 @@ from handcue.errors import MediaError, UsageError
 from handcue.media.sources import Source, expand
 from handcue.media.tables import printable
 
-
 ModelOption = Annotated[str, Option("--model", help="A built-in model's name, or a model file.")]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 

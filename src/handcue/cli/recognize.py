@@ -13,6 +13,7 @@ from handcue.errors import MediaError
 from handcue.media.destinations import annotated_paths, is_file_source, refuse_overwriting
 from handcue.media.saving import writing
 from handcue.media.tables import Writer, csv_writer, json_writer, text_writer
+from handcue.models.assembly import Light
 from handcue.progress import progress_bar
 from handcue.recognizer import DEFAULT_MAX_HANDS, DEFAULT_MODEL, DEFAULT_THRESHOLD, Recognizer
 from handcue.runtime import Device
@@ -31,6 +32,7 @@ def recognize(
     threshold: Annotated[float, Option(help="The least score of a gesture.")] = DEFAULT_THRESHOLD,
     gestures: Annotated[list[str] | None, Option(help="Report only these; separate them with commas.")] = None,
     mirrored: Annotated[bool, Option("--mirrored", help="The input is flipped like a selfie.")] = False,
+    light: Annotated[Light, Option(help="For bisl: the remedy for changing light.")] = "fixed",
     threads: Annotated[int, Option(help="Threads for each network.")] = 1,
     workers: Annotated[int, Option(min=1, help="Processes that share the files.")] = 1,
     device: Annotated[Device, Option(help="Where the networks run.")] = "cpu",
@@ -43,6 +45,7 @@ def recognize(
         threshold=threshold,
         gestures=[name.strip() for names in gestures for name in names.split(",")] if gestures else None,
         mirrored=mirrored,
+        light=light,
         threads=threads,
         device=device,
     )

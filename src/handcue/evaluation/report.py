@@ -15,9 +15,10 @@ from handcue.media.saving import writing
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h2 { margin-top: 2.2rem } table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
-th, td { padding: .25rem .7rem; border-bottom: 1px solid #dde2e8; text-align: right } tr > :first-child { text-align: left }
-figure { display: inline-block; vertical-align: top; margin: .4rem; width: 176px; font-size: 12px; overflow-wrap: anywhere }
-img { max-width: 100% } div { overflow-x: auto }
+th, td { padding: .25rem .7rem; border-bottom: 1px solid #dde2e8; text-align: right }
+tr > :first-child { text-align: left }
+figure { display: inline-block; vertical-align: top; margin: .4rem; width: 176px; font-size: 12px }
+figcaption { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto }
 """
 
 
@@ -87,4 +88,5 @@ def _cell(value: object, tag: str = "td") -> str:
 
 
 def _image(buffer: io.BytesIO, kind: str, description: str) -> str:
-    return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+    content = base64.b64encode(buffer.getvalue()).decode()
+    return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{content}">'

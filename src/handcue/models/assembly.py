@@ -1,20 +1,28 @@
 """From a model's manifest to running stages."""
 
-from collections.abc import Callable
-from typing import Any
+from copy import deepcopy
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Any, Literal
 
-from handcue.errors import ModelError, reason
-from handcue.locate.detector import Detector
-from handcue.locate.whole import WholePicture
-from handcue.posture.classifier import Classifier
+from handcue.errors import ModelError, UsageError, reason
 from handcue.models.file import Model
-from handcue.posture.second_look import SecondLook
 from handcue.runtime import Network, Runtime
 
-# Each is called with the slot's network and arrays, if it has any, and its settings.
-_KINDS: dict[str, dict[str, Callable[..., Any]]] = {
-    "locate": {"detector": Detector, "whole-picture": WholePicture},
-    "posture": {"second-look": SecondLook, "classifier": Classifier},
+Light = Literal["fixed", "wide", "adaptive"]
+
+# Each is called with its settings, and the slot's network and arrays. Named, so that only bisl pays for loading Numba.
+_KINDS = {
+    "skin": {"likelihood": "handcue.skin.likelihood:SkinLikelihood"},
+    "locate": {
+        "detector": "handcue.locate.detector:Detector",
+        "bisl": "handcue.locate.bisl:Bisl",
+        "whole-picture": "handcue.locate.whole:WholePicture",
+    },
+    "posture": {
+        "second-look": "handcue.posture.second_look:SecondLook",
+        "classifier": "handcue.posture.classifier:Classifier",
+    },
 }
 
 
@@ -31,6 +39,20 @@ def build_stage(model: Model, slot: str, runtime: Runtime) -> Any:
             settings["network"] = Network(model.graphs[slot], runtime)
         prefix = f"{slot}/"
         settings |= {name.removeprefix(prefix): a for name, a in model.arrays.items() if name.startswith(prefix)}
-        return _KINDS[slot][kind](**settings)
+        return resolve_name(_KINDS[slot][kind])(**settings)
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"the model's {slot} stage is damaged ({reason(error)})") from error
+
+
+def for_light(model: Model, light: Light) -> Model:
+    """A model set for one of Du's remedies for changing light."""
+    if light not in ("fixed", "wide", "adaptive"):
+        raise UsageError(f'light must be "fixed", "wide" or "adaptive", not {light!r}')
+    if light != "fixed" and "skin" not in model.stages:
+        raise UsageError("light is an option of models that go by skin colour, such as bisl")
+    if light != "wide":
+        return model
+    stages = deepcopy(model.stages)
+    stages["skin"]["sigma"] *= 1.4
+    stages["locate"]["proposals"] *= 2
+    return replace(model, stages=stages)

@@ -14,6 +14,7 @@ from handcue.evaluation.scores import Scores
 from handcue.posture.classifier import Cropping
 from handcue.reproduce.study import Study, spread
 from handcue.training import feng
+from handcue.training.crops import predictions
 from handcue.training.nets.lenet import DESIGNS
 from handcue.training.request import Request
 
@@ -39,12 +40,12 @@ class Experiment:
     def run(self, arch: str = "nin-spp", paper: bool = True, rate: float = feng.PAPER_RATE, **options: Any) -> Outcomes:
         steps = self._study.steps(feng.PAPER_STEPS if paper else feng.default_steps(len(self.train.classes)))
         request = Request(arch, steps=steps, paper=paper, **options)
-        watched = feng.Crops(*(part[:_WATCHED] for part in self.test))
+        watched = self.test.take(slice(_WATCHED))
 
         def trial(seed: int) -> dict[str, Any]:
             seeded = replace(request, seed=seed)
             network, history = feng.fit(self.train, len(self.labels), self.cropping, seeded, watched, rate)
-            answers = feng.predictions(network, self.test, self.cropping)
+            answers = predictions(network, self.test, self.cropping)
             scores = Scores(self.test.classes.astype(str).tolist(), answers.astype(str).tolist())
             recalls = [entry["recall"] for entry in scores.per_class().values()]
             return {
@@ -72,8 +73,9 @@ def _ablation(report: Report, experiment: Experiment) -> dict[str, Outcomes]:
     report.section(
         f"Ablation on {experiment.name}",
         f"{len(experiment.train.classes)} training and {len(experiment.test.classes)} test pictures, "
-        f"{experiment.cropping.size} pixels square. The curves use up to {_WATCHED} test pictures; nothing is chosen by them.",
-        f"By the paper's recipe, best first: {', '.join(order)}. This {agrees} the paper, where nin-spp is best and lenet worst.",
+        f"{experiment.cropping.size} pixels square. The curves use up to {_WATCHED} of them, and decide nothing.",
+        f"By the paper's recipe, best first: {', '.join(order)}.",
+        f"This {agrees} the paper, where nin-spp is best and lenet worst.",
     )
     runs["nin-spp, our recipe"] = experiment.run(paper=False)
     rows = ([name, _accuracy(outcomes), _PAPER[experiment.name].get(name)] for name, outcomes in runs.items())
@@ -94,7 +96,7 @@ def reproduce(data: Path, study: Study) -> Report:
     report = Report("Feng: a CNN with nested networks and pyramid pooling")
     report.text(
         f"Mean and standard deviation of {study.runs} runs (the paper: 100), at {study.share:.0%} of the full steps.",
-        "The paper's recipe is SGD for 2,000 iterations, from a rate of 0.001 that falls 5% every 100, with hinge loss. "
+        "The paper's recipe is hinge loss and 2,000 iterations of SGD, from a rate of 0.001 that falls 5% every 100. "
         "Ours adds batch normalisation, dropout, augmentation, Muon and a cosine schedule.",
         "The authors' gestures are not public. Ours are digits 0 to 5 of the Sign Language Digits Dataset (Mavi and "
         "Dikle), tested on people who are not in training.",

@@ -1,11 +1,14 @@
 """Recognition along a video, one frame at a time."""
 
 import math
+from dataclasses import replace
 from itertools import count, product
 from numbers import Real
 from time import monotonic
 
-from handcue.errors import UsageError
+import numpy as np
+
+from handcue.errors import NeedsColourError, UsageError
 from handcue.media.frame import Frame
 from handcue.media.photos import ColorOrder, Picture, as_frame
 from handcue.pipeline import Pipeline
@@ -17,6 +20,7 @@ from handcue.tracking.track import Track
 _SEARCH_WHEN_EMPTY = 0.09
 _SEARCH_WHEN_FOLLOWING = 0.29
 _SECONDS_TO_FORGET = 0.59
+_SECONDS_BETWEEN_ADAPTING = 0.19
 _FARTHEST_MATCH = 2.5
 
 
@@ -25,6 +29,7 @@ class Tracker:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
+        self._adapted, self._seen_colour = -math.inf, False
         self._ids, self._tracks = count(1), list[Track]()
         self._frames, self._time, self._searched = 0, -math.inf, -math.inf
         self._created = monotonic()
@@ -46,11 +51,16 @@ class Tracker:
         """Take the next frame of an opened source."""
         # Coarse clocks repeat a time.
         time, before = max(frame.time, self._time + 1e-4), self._time
+        picture, frame = frame.pixels, self._prepare(frame)
         self._follow(frame, time, [track for track in self._tracks if track.seen == before])
         self._frames, self._time = self._frames + 1, time
 
         pipeline, seen = self._pipeline, [track for track in self._tracks if track.seen == time]
         hands = pipeline.best([pipeline.hand(t.id, t.steady, pipeline.name(t.steady, t.gesture), frame) for t in seen])
+        if pipeline.skin and pipeline.adapts and time - self._adapted > _SECONDS_BETWEEN_ADAPTING:
+            for hand in [hand for hand in hands if hand.gesture != UNKNOWN][:1]:
+                skin = pipeline.skin.adapted(picture, np.array(hand.box) * picture.shape[1] / frame.size[0])
+                self._pipeline, self._adapted = replace(pipeline, skin=skin), time
         shown = {hand.id: (hand.gesture, hand.score) for hand in hands}
         events: list[Event] = []
         for track in self._tracks:
@@ -65,6 +75,17 @@ class Tracker:
         """End the gestures that are still going. Call it after the last frame."""
         tracks, self._tracks = self._tracks, []
         return [event for track in tracks for event in track.debouncer.finish()]
+
+    def _prepare(self, frame: Frame) -> Frame:
+        try:
+            prepared = self._pipeline.prepare(frame)
+        except NeedsColourError:
+            # A colour video may fade to black, or start on it.
+            if not self._seen_colour and frame.pixels.std() > 8:
+                raise
+            return frame._replace(pixels=np.zeros((1, 1), np.uint8))
+        self._seen_colour = True
+        return prepared
 
     def _follow(self, frame: Frame, time: float, active: list[Track]) -> None:
         """Look where each hand should be; search the whole frame only when one is lost or a search is due."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,8 +15,9 @@ from handcue.media.frame import Frame
 from handcue.models.file import Model, load_model
 from handcue.posture.classifier import Cropping
 from handcue.recognizer import Recognizer
+from handcue.training.crops import Crops, predictions
 from handcue.training.export import export
-from handcue.training.loop import Batches, History, Plan, predict, train
+from handcue.training.loop import Batches, History, Plan, train
 from handcue.training.nets.lenet import DESIGNS, LeNet
 from handcue.training.optimizers import muon, sgd
 from handcue.training.request import Request
@@ -27,13 +27,6 @@ PAPER_SIZE, PAPER_STEPS, PAPER_RATE = 96, 2000, 0.001
 _PAPER_BATCH, _BATCH = 16, 32
 _MARGIN = 1.3
 _LOCATOR_SLOTS = ("skin", "locate")
-
-
-class Crops(NamedTuple):
-    """Grey crops ``(N, H, W)``, not yet levelled, and the class of each."""
-
-    pixels: np.ndarray
-    classes: np.ndarray
 
 
 def whole_crops(examples: Sequence[Example], labels: Sequence[str], cropping: Cropping) -> Crops:
@@ -66,7 +59,7 @@ def located_crops(examples: Sequence[Example], labels: Sequence[str], cropping: 
     pairs = [pair for example in examples for pair in crops_of(example)]
     if not pairs:
         raise DatasetError("no hand was found in these pictures: train without a locator")
-    return Crops(*map(np.array, zip(*pairs, strict=True)))
+    return Crops.of(pairs)
 
 
 def _augmented(crop: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -118,10 +111,6 @@ def fit(
         )
 
     return network, train(network, _batches(crops, cropping, request.paper), plan, request.checkpoint, probe)
-
-
-def predictions(network: LeNet, crops: Crops, cropping: Cropping) -> np.ndarray:
-    return predict(network, cropping.batch(crops.pixels)).argmax(axis=1)
 
 
 def default_steps(pictures: int) -> int:

@@ -11,11 +11,15 @@ import numpy as np
 from handcue.datasets.splits import Splits
 from handcue.errors import UsageError
 from handcue.models.file import LEARNED_FROM, Model, check_destination
+from handcue.training.du.recipe import train_bisl
 from handcue.training.feng import train_classifier
 from handcue.training.nets.lenet import DESIGNS
 from handcue.training.request import Request
 
-RECIPES: dict[str, Callable[[Splits, Request], Model]] = dict.fromkeys(DESIGNS, train_classifier)
+RECIPES: dict[str, Callable[[Splits, Request], Model]] = {
+    **dict.fromkeys(DESIGNS, train_classifier),
+    "bisl": train_bisl,
+}
 
 
 def train_model(splits: Splits, request: Request, out: Path, resume: bool = False) -> Model:

@@ -109,6 +109,16 @@ POSES = {
 }
 
 
+def any_pose(rng: np.random.Generator) -> Pose:
+    """A pose part of the way between two made of random fingers. It may or may not have a name."""
+
+    def loose() -> Pose:
+        marks = rng.choice(list("||..oc?-"), 4) if rng.random() < 0.6 else [rng.choice(list("|.oc-"))] * 4
+        return make_pose("".join(marks), rng.choice(list(_THUMB_TIPS)), (_APART, _TOGETHER, _VEE)[rng.integers(3)])
+
+    return loose().towards(loose(), rng.uniform(0, 0.4))
+
+
 def random_pose(rng: np.random.Generator) -> Pose:
     """A pose that is none of the built-in postures."""
     kind = rng.choice(["fingers", "ring", "round", "bent", "thumb"], p=[0.3, 0.2, 0.2, 0.15, 0.15])

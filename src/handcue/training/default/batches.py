@@ -9,10 +9,8 @@ import numpy as np
 
 from handcue.boxes import areas, centres, coverage, intersections, long_sides
 from handcue.datasets.augment import CameraFaults, blend
-from handcue.pixels import Window, level, transform, warp
-from handcue.skeleton import moved, outline_box, upright_window
-from handcue.training.default.hands import Photo
-from handcue.training.default.scenes import (
+from handcue.datasets.hands import Photo
+from handcue.datasets.scenes import (
     Mixture,
     colour_matched,
     distorted,
@@ -22,6 +20,8 @@ from handcue.training.default.scenes import (
     random_tilt,
     with_forearm,
 )
+from handcue.pixels import Window, level, transform, warp
+from handcue.skeleton import moved, outline_box, upright_window
 from handcue.training.default.sources import SHAPES
 
 CROP_SIZE = 96
@@ -117,10 +117,11 @@ def _boxes_in_view(photo: Photo, matrix: np.ndarray) -> np.ndarray:
 class SecondLookBatches:
     """Crops as the second look meets them: on a proposed box, turned upright by landmarks, or on no hand at all."""
 
-    _REJECTS = 0.16
-
     def __init__(self, sets: Sets, false_alarms: Sequence[FalseAlarm] = (), count: int = 96) -> None:
-        self._hands = Mixture(sets, {**_WHOLE_PHOTOS, "hagrid-crops": 46, "rendered": 11})
+        # The first run learns the plain cases. The second, which has false alarms to go by, adds the hard ones.
+        harder = {"rendered-anyhow": 7, "hagrid-frames": 30} if false_alarms else {}
+        self._rejects = 0.2 if false_alarms else 0.16
+        self._hands = Mixture(sets, {**_WHOLE_PHOTOS, "hagrid-crops": 46, "rendered": 11, **harder})
         self._backgrounds = Mixture(sets, {"hagrid-frames": 5, "finger-counts": 1, "no-hands": 4})
         self._false_alarms, self._count = false_alarms, count
         self._faults = CameraFaults(CROP_SIZE)
@@ -130,7 +131,7 @@ class SecondLookBatches:
         possible = np.zeros((self._count, len(SHAPES)), bool)
         landmarks, right = np.zeros((self._count, 21, 3), np.float32), np.full(self._count, np.nan, np.float32)
         for row in range(self._count):
-            if rng.random() < self._REJECTS:
+            if rng.random() < self._rejects:
                 crop, shapes = self._reject(rng)
             else:
                 photo = self._hands.draw(rng)
@@ -176,7 +177,7 @@ class SecondLookBatches:
                 return warp(photo.picture, distorted(window, rng), CROP_SIZE)
 
     def _reject(self, rng: np.random.Generator) -> tuple[np.ndarray, tuple[str, ...]]:
-        if self._false_alarms and rng.random() < 0.55:
+        if self._false_alarms and rng.random() < 0.65:
             photo, box, shapes = self._false_alarms[int(rng.integers(len(self._false_alarms)))]
             x, y, side, _ = Window.around(box, CROP_MARGIN * math.exp(rng.normal(0, 0.18)))
             x, y = rng.normal((x, y), 0.08 * side)

@@ -21,7 +21,7 @@ _POSTURES = {
     "like": _posture("thumb", 50, (LITTLE_BASE, THUMB_TIP)),
     "dislike": _posture("thumb", 50, (LITTLE_BASE, THUMB_TIP), 180),
 }
-_ABOUT = {
+ABOUT = {
     "description": "HaGRID's 18 postures, with landmarks",
     "licence": "HaGRID's licence (attribution, share-alike)",
     "data": [
@@ -47,5 +47,5 @@ def default_model(detector: bytes, second_look: bytes) -> Model:
         "postures": [_POSTURES[label] for label in labels],
     }
     return Model(
-        labels, {"locate": locate, "posture": posture}, dict(_ABOUT), {"locate": detector, "posture": second_look}
+        labels, {"locate": locate, "posture": posture}, dict(ABOUT), {"locate": detector, "posture": second_look}
     )

@@ -1,18 +1,16 @@
 """The three runs that make the default model. Each resumes from its checkpoint in the work folder."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from handcue.boxes import centres, coverage
-from handcue.locate.detector import Detector, detector_input
+from handcue.locate.detector import detector_input
 from handcue.models.file import Model
-from handcue.runtime import Network, Runtime
-from handcue.training.default.batches import CROP_SIZE, DetectorBatches, FalseAlarm, SecondLookBatches, Sets
+from handcue.training.default.batches import CROP_SIZE, DetectorBatches, SecondLookBatches, Sets
 from handcue.training.default.hands import load_photos
 from handcue.training.default.manifest import LONG_SIDE, default_model
+from handcue.training.default.rejects import false_alarms, forearms
 from handcue.training.default.sources import SHAPES
 from handcue.training.export import export, quantize
 from handcue.training.loop import Plan, train
@@ -28,7 +26,7 @@ def build(data: Path, work: Path, share: float = 1.0) -> Model:
     sets, steps = load_photos(data), {run: max(round(count * share), 1) for run, count in STEPS.items()}
     detector = export_detector(train_detector(sets, work, steps["detector"]), sets)
     look = train_first_look(sets, work, steps["look-1"])
-    train_with_alarms(look, sets, list(false_alarms(detector, sets)), work, steps["look-2"])
+    train_against_mistakes(look, detector, sets, work, steps["look-2"])
     return default_model(detector, export_look(look, sets))
 
 
@@ -46,22 +44,11 @@ def train_first_look(sets: Sets, work: Path, steps: int) -> SecondLookNet:
     return network
 
 
-def train_with_alarms(network: SecondLookNet, sets: Sets, alarms: Sequence[FalseAlarm], work: Path, steps: int) -> None:
+def train_against_mistakes(network: SecondLookNet, detector: bytes, sets: Sets, work: Path, steps: int) -> None:
+    """Go on training, now with the first model's false alarms among the rejects."""
+    alarms = [*false_alarms(default_model(detector, export_look(network, sets)), sets), *forearms(sets)]
     plan = Plan(steps, rate=1.2e-3, optimizers=muon, seed=1)
     train(network, SecondLookBatches(sets, alarms), plan, work / "look-2.pt")
-
-
-def false_alarms(graph: bytes, sets: Sets) -> Iterator[FalseAlarm]:
-    """What the detector proposes in the training photos, apart from their hands."""
-    for source, sizes in (("no-hands", (128, 224, 320, 480)), ("hagrid-frames", (320,)), ("finger-counts", (320,))):
-        for size in sizes:
-            detect = Detector(Network(graph, Runtime()), size, threshold=0.03, overlap=0.3)
-            for photo in sets[source]:
-                for proposal in detect(photo.picture, limit=4):
-                    if not (coverage(proposal.box[None], photo.boxes) > 0.15).any():
-                        # Some idle hands have no box. They hang lower than the hand that gestures.
-                        doubtful = photo.hands and centres(proposal.box)[1] > photo.boxes[0, 3]
-                        yield FalseAlarm(photo, proposal.box, ("nothing", "unknown") if doubtful else ("nothing",))
 
 
 def export_detector(network: Yolo, sets: Sets) -> bytes:

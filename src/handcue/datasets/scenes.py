@@ -1,4 +1,4 @@
-"""Random views of the training pictures, which both networks' batches are made of."""
+"""Random views of the training pictures, which batches are made of."""
 
 import math
 from collections import Counter
@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from handcue.datasets.augment import blend
+from handcue.datasets.hands import Photo
 from handcue.pixels import Window, warp
 from handcue.skeleton import MIDDLE_BASE, WRIST, moved, palm_size
-from handcue.training.default.hands import Photo, RenderedPhoto
 
 
 class Mixture:
@@ -26,7 +26,7 @@ class Mixture:
 
 
 def _balanced(photos: Sequence[Photo]) -> np.ndarray:
-    labels = [() if isinstance(photo, RenderedPhoto) or not photo.hands else photo.hands[0].shapes for photo in photos]
+    labels = [() if photo.rendered or not photo.hands else photo.hands[0].shapes for photo in photos]
     counts = Counter(labels)
     weights = np.array([max(len(label), 1) ** 0.8 * counts[label] ** -0.55 for label in labels])
     return weights / weights.sum()
@@ -37,10 +37,12 @@ def random_tilt(rng: np.random.Generator) -> float:
     return rng.uniform(-math.pi, math.pi) if rng.random() < 0.25 else rng.normal(0, 0.35)
 
 
-def distorted(window: Window, rng: np.random.Generator) -> np.ndarray:
+def distorted(window: Window, rng: np.random.Generator, mirror: bool = True) -> np.ndarray:
     """The window's matrix, slightly stretched and sheared, and mirrored half of the time."""
     matrix = window.matrix()
-    matrix[:, :2] = matrix[:, :2] @ ((np.eye(2) + rng.normal(0, 0.045, (2, 2))) * [rng.integers(2) * 2 - 1, 1])
+    matrix[:, :2] = matrix[:, :2] @ (
+        (np.eye(2) + rng.normal(0, 0.045, (2, 2))) * [rng.integers(2) * 2 - 1 if mirror else 1, 1]
+    )
     matrix[:, 2] = (window.x, window.y) - matrix[:, :2].sum(axis=1) / 2
     return matrix
 
@@ -50,18 +52,19 @@ def into_view(matrix: np.ndarray, size: int = 1) -> np.ndarray:
     return cv2.invertAffineTransform(matrix) * size
 
 
-def paste_tight(photo: Photo, matrix: np.ndarray, background: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Lay a view of a tight crop over a square background: cut out or as a soft rectangle, on a painted forearm."""
+def paste_tight(
+    photo: Photo, matrix: np.ndarray, background: np.ndarray, rng: np.random.Generator, cut_out: float = 0.6
+) -> np.ndarray:
+    """Lay a view of a hand on a square background and a painted forearm: cut out, by that chance, or as a rectangle."""
     size, picture, silhouette = len(background), photo.picture, photo.silhouette
-    rendered = isinstance(photo, RenderedPhoto)
-    if not rendered:
-        if rng.random() < 0.7:
+    if not photo.rendered:
+        if cut_out < 1 and rng.random() < 0.7:
             background = colour_matched(background, cv2.mean(picture[:2])[:3], rng)
         if (landmarks := photo.hands[0].landmarks) is not None and rng.random() < 0.85:
             x, y = ((landmarks[WRIST, :2] * 3 + landmarks[MIDDLE_BASE, :2]) / 4).astype(int).tolist()
             skin = picture[np.clip(y, 0, picture.shape[0] - 1), np.clip(x, 0, picture.shape[1] - 1)]
             background = with_forearm(background, moved(landmarks, into_view(matrix, size)), skin, rng)
-    if silhouette is not None and (rendered or rng.random() < 0.6):
+    if silhouette is not None and (photo.rendered or rng.random() < cut_out):
         alpha = warp(silhouette, matrix, size, cv2.BORDER_CONSTANT)
     else:
         alpha = feathered(warp(np.full(picture.shape[:2], 255, np.uint8), matrix, size, cv2.BORDER_CONSTANT), rng)

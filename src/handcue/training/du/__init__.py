@@ -1,0 +1,1 @@
+"""Training Du's cascade: the proposal SVM, then the network on what it proposes."""
