@@ -50,9 +50,10 @@ class Pipeline:
         """The hands at the proposals, apart from those known."""
         found = list(known)
         # Lazy, so that a stage which looks at one proposal at a time skips those on a hand that it has just found.
-        fresh = (proposal for proposal in proposals if not _repeats(proposal, found))
+        overlap = self.posture.same_hand if self.posture else _SAME_HAND
+        fresh = (proposal for proposal in proposals if not _repeats(proposal, found, overlap))
         for sighting in self.posture(picture, fresh) if self.posture else fresh:
-            if _in_view(sighting, picture) and not _repeats(sighting, found):
+            if _in_view(sighting, picture) and not _repeats(sighting, found, overlap):
                 found.append(sighting)
         return found[len(known) :]
 
@@ -96,8 +97,8 @@ class Pipeline:
         return [replace(hand, id=rank) for rank, hand in enumerate(hands, 1)]
 
 
-def _repeats(sighting: Sighting, others: Sequence[Sighting]) -> bool:
-    return bool(others) and coverage(sighting.box[None], np.array([other.box for other in others])).max() > _SAME_HAND
+def _repeats(sighting: Sighting, others: Sequence[Sighting], overlap: float) -> bool:
+    return bool(others) and coverage(sighting.box[None], np.array([other.box for other in others])).max() > overlap
 
 
 def _in_view(sighting: Sighting, picture: np.ndarray) -> bool:

@@ -49,6 +49,8 @@ class PostureStage(Protocol):
 
     count: int
     """How many postures it scores."""
+    same_hand: float
+    """Two of its boxes show one hand when more than this share of the smaller lies in the other."""
 
     def __call__(self, picture: np.ndarray, proposals: Iterable[Sighting]) -> Iterator[Sighting]:
         """The proposals that it does not reject. Where two show one hand, the first is kept."""

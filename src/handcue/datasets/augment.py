@@ -7,9 +7,14 @@ _GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
 
 
 def blend(background: np.ndarray, layer: np.ndarray, alpha: np.ndarray) -> np.ndarray:
-    """Lay one RGB picture over another of the same size, through a uint8 mask."""
+    """Lay one picture over another of the same size, through a mask of 0 to 255."""
     weights = alpha * np.float32(1 / 255)
     return cv2.blendLinear(layer, background, weights, 1 - weights)
+
+
+def saturated(factor: float) -> np.ndarray:
+    """The colour matrix that scales saturation."""
+    return _GREY + factor * (np.eye(3) - _GREY)
 
 
 class CameraFaults:
@@ -38,7 +43,7 @@ class CameraFaults:
             curve = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.4)) * 255
             picture = cv2.LUT(picture, curve.astype(np.uint8))
         saturation = 0 if chance[3] < 0.15 else rng.uniform(0.5, 1.4)
-        mix = _GREY + saturation * (np.eye(3) + rng.normal(0, 0.04, (3, 3)) - _GREY)
+        mix = saturated(saturation) + saturation * rng.normal(0, 0.04, (3, 3))
         cast = np.exp(rng.normal(0, 0.2, (3, 1))) if chance[4] < 0.3 and saturation else 1
         gain = rng.uniform(0.12, 0.4) if chance[5] < 0.15 else rng.uniform(0.7, 1.25)
         picture = cv2.transform(picture, mix * cast * gain)

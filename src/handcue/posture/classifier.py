@@ -54,6 +54,9 @@ class Classifier:
             the last ones reject the proposal.
     """
 
+    # Its boxes are the proposals' own, and several loose ones land on each hand.
+    same_hand = 0.3
+
     def __init__(self, network: Network, cropping: dict, count: int, unknowns: int = 0) -> None:
         self._network, self._cropping = network, Cropping(**cropping)
         self.count, self._hands = count, count + unknowns

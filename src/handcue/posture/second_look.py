@@ -38,6 +38,8 @@ class SecondLook:
             ``within`` so many degrees of ``towards`` (0 is up).
     """
 
+    same_hand = 0.65
+
     def __init__(
         self, network: Network, size: int, margin: float, shapes: Sequence[str], postures: Sequence[Mapping[str, Any]]
     ) -> None:

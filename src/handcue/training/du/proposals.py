@@ -53,8 +53,8 @@ def window_shares(scenes: Sequence[Scene]) -> list[float]:
     return shares
 
 
-def fit_svm(scenes: Sequence[Scene], shares: Sequence[float], rng: np.random.Generator, rounds: int = 1) -> np.ndarray:
-    """BING's SVM: hands against random windows. Each further round adds the windows that it wrongly proposes."""
+def fit_svm(scenes: Sequence[Scene], shares: Sequence[float], rng: np.random.Generator, paper: bool) -> np.ndarray:
+    """Hands against random windows. BING's settings give ragged weights; stronger, L2 shrinking gives smooth ones."""
     features, wanted = [], []
 
     def add(scene: Scene, boxes: np.ndarray, hand: bool) -> None:
@@ -68,18 +68,22 @@ def fit_svm(scenes: Sequence[Scene], shares: Sequence[float], rng: np.random.Gen
         size = np.array(scene.likelihood.shape[::-1])
         sides = np.maximum(rng.choice(shares, _NEGATIVES_A_PICTURE) * size.min(), SIDE)
         add(scene, scene.windows, hand=True)
+        if not paper:
+            # A grid never fits a hand exactly.
+            hands = np.tile(scene.windows, (4, 1))
+            loose = long_sides(hands) * np.exp(rng.normal(0, 0.1, len(hands)))
+            add(
+                scene, squares(centres(hands) + rng.normal(0, 0.06, (len(hands), 2)) * loose[:, None], loose), hand=True
+            )
         add(
             scene,
             squares(sides[:, None] / 2 + rng.random((len(sides), 2)) * (size - sides[:, None]), sides),
             hand=False,
         )
-    for remaining in reversed(range(rounds)):
-        svm = LinearSVC(penalty="l1", C=10, tol=1e-2, class_weight="balanced", max_iter=200, random_state=0)
-        with warnings.catch_warnings(action="ignore"):
-            weights = svm.fit(np.array(features) / 255, wanted).coef_.reshape(SIDE, SIDE)
-        for scene in scenes if remaining else ():
-            add(scene, Bisl(weights, shares, proposals=8, terms=4).boxes(scene.likelihood), hand=False)
-    return weights
+    penalty, cost = ("l1", 10) if paper else ("l2", 0.001)
+    svm = LinearSVC(penalty=penalty, C=cost, tol=1e-2, class_weight="balanced", max_iter=200, random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        return svm.fit(np.array(features) / 255, wanted).coef_.reshape(SIDE, SIDE)
 
 
 def mine_rejects(scene: Scene, locator: Bisl) -> Iterator[tuple[np.ndarray, int]]:

@@ -31,7 +31,7 @@ from handcue.training.request import Request
 
 COMMON_ELLIPSE = Ellipse(cb=113)
 CROPPING = Cropping(SIZE, CROP_MARGIN, levelled=False)
-STEPS, PAPER_STEPS = 12_000, 4000
+STEPS, PAPER_STEPS = 10_000, 4000
 _BATCH = 128
 _MOST_SVM_SCENES = 2500
 
@@ -83,12 +83,17 @@ class Cascade:
         rng, whole = np.random.default_rng(self.seed), [scene for scene in self.scenes if not scene.photo.tight]
         scenes = [whole[index] for index in rng.permutation(len(whole))[:_MOST_SVM_SCENES]]
         shares = window_shares(scenes)
-        weights = fit_svm(scenes, shares, rng, rounds=1 if self.paper else 2)
-        return {"weights": weights, "shares": shares, "proposals": 4, "terms": 2 if self.paper else 4, "border": 1}
+        weights = fit_svm(scenes, shares, rng, self.paper)
+        search = (
+            {"proposals": 4, "terms": 2, "overlap": 0.5}
+            if self.paper
+            else {"proposals": 12, "terms": 4, "overlap": 0.65}
+        )
+        return {"weights": weights, "shares": shares, "border": 1, **search}
 
     @cached_property
     def samples(self) -> list[Sample]:
-        locator, samples = Bisl(**self.locator_settings | {"proposals": 8}), []
+        locator, samples = Bisl(**self.locator_settings | {"proposals": 8, "overlap": 0.5}), []
         for scene in self.scenes:
             marked = zip(scene.photo.hands, scene.windows, strict=True)
             samples += [Sample(scene, box, self.classes.index(hand.shapes[0])) for hand, box in marked]
@@ -98,13 +103,13 @@ class Cascade:
 
     def model(self, request: Request, mirror: bool = False) -> Model:
         """``mirror`` adds flipped hands, which suits only gestures that mean the same with either hand."""
-        rng, hands = np.random.default_rng(self.seed), len(self.classes)
+        rng, hands = np.random.default_rng(request.seed), len(self.classes)
         if self.paper:
             crops = balanced_crops(self.samples, hands, rng)
         else:
-            count = min(20 * len(self.samples), 25 * (request.steps or STEPS), 400_000)
+            count = min(20 * len(self.samples), 15 * (request.steps or STEPS), 300_000)
             crops = varied_crops(self.samples, hands, self.ellipse, max(count, 1000), mirror, rng)
-        network = fit(crops, hands + len(REJECTS), replace(request, paper=self.paper, seed=self.seed))
+        network = fit(crops, hands + len(REJECTS), replace(request, paper=self.paper))
 
         labels = [name for name in self.classes if name != UNKNOWN]
         settings = dict(self.locator_settings)

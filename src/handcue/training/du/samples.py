@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from handcue.boxes import centres, long_sides
+from handcue.datasets.augment import blend, saturated
 from handcue.datasets.scenes import distorted, paste_tight
 from handcue.pixels import Window, warp
 from handcue.skin.ellipse import Ellipse
@@ -18,7 +19,7 @@ from handcue.training.nets.du import SIZE
 
 CROP_MARGIN = 1.05
 PAPER_CLASS_SIZE = 700
-_REJECT_SHARE = 0.4
+_REJECT_SHARE = 0.3
 
 
 class Sample(NamedTuple):
@@ -89,7 +90,7 @@ def varied_crops(
 
     def relit(picture: np.ndarray) -> np.ndarray:
         gains = np.exp(rng.normal(0, 0.035, 3) + rng.normal(0, 0.2))
-        return skin_map(cv2.transform(picture, np.diag(gains)), ellipse, step=2)
+        return skin_map(cv2.transform(picture, gains[:, None] * saturated(rng.uniform(0.7, 1.5))), ellipse, step=2)
 
     def draw() -> tuple[np.ndarray, int]:
         is_hand = not rejects or rng.random() > _REJECT_SHARE
@@ -101,6 +102,13 @@ def varied_crops(
             # Before a wall of its own colour a hand has no outline, and only the wall would be learned.
             if not can_cut or np.median(crop[:, [0, -1]]) < 0.6 * crop[12:22, 10:19].mean():
                 return crop, sample.label
-        return relit(paste_tight(photo, matrix, background(), rng, cut_out=1)), sample.label
+        crop = relit(paste_tight(photo, matrix, background(), rng, cut_out=1))
+        if photo.silhouette is not None and rng.random() < 0.6:
+            # A better camera keeps the colour of thin fingers, which a poor one smears away.
+            outline = cv2.GaussianBlur(
+                warp(photo.silhouette, matrix, SIZE, cv2.BORDER_CONSTANT), (0, 0), rng.uniform(0.3, 1)
+            )
+            crop = blend(crop, np.full_like(crop, rng.integers(170, 256)), outline * np.float32(rng.uniform(0.4, 1)))
+        return crop, sample.label
 
     return Crops.of(draw() for _ in range(count))

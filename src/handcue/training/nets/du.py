@@ -22,9 +22,10 @@ class DuNet(Trainable):
     def __init__(self, classes: int, paper: bool) -> None:
         super().__init__()
         activation = ScaledTanh if paper else nn.ReLU
-        layers: list[nn.Module] = []
+        # Evening out each crop makes pale skin and dim light look like any other.
+        layers: list[nn.Module] = [] if paper else [nn.InstanceNorm2d(1, eps=0.01)]
         for inputs, outputs in ((1, 5), (5, 10)):
-            # Normalisation folds into the filters on export, so the network that runs is the paper's.
+            # Batch normalisation folds into the filters on export.
             layers += [nn.Conv2d(inputs, outputs, 5), *[nn.BatchNorm2d(outputs)] * (not paper)]
             layers += [nn.MaxPool2d(2, ceil_mode=True), activation()]
         self.layers = nn.Sequential(*layers, nn.Flatten(), nn.Linear(250, 100), activation(), nn.Linear(100, classes))
