@@ -3,6 +3,7 @@
 from handcue.errors import DatasetError, HandcueError, MediaError, ModelError, UsageError
 from handcue.recognizer import Recognizer
 from handcue.results import Event, Hand, Result
+from handcue.teaching import Lesson, teach
 from handcue.tracking.tracker import Tracker
 
 __version__ = "0.1.0"
@@ -11,10 +12,12 @@ __all__ = [
     "Event",
     "Hand",
     "HandcueError",
+    "Lesson",
     "MediaError",
     "ModelError",
     "Recognizer",
     "Result",
     "Tracker",
     "UsageError",
+    "teach",
 ]

@@ -7,7 +7,7 @@ import warnings
 import cv2
 import typer
 
-from handcue.cli import demo, evaluate, models, recognize, reproduce, train
+from handcue.cli import demo, evaluate, models, recognize, reproduce, teach, train
 from handcue.cli.common import complain
 from handcue.errors import HandcueError, ModelError, UsageError
 
@@ -19,7 +19,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, recognize.recognize, train.train, evaluate.evaluate, reproduce.reproduce, models.models):
+for command in (
+    demo.demo,
+    recognize.recognize,
+    teach.teach,
+    train.train,
+    evaluate.evaluate,
+    reproduce.reproduce,
+    models.models,
+):
     app.command()(command)
 
 

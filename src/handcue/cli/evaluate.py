@@ -37,8 +37,7 @@ def evaluate(
         for name, entry in scores.per_class().items():
             precision = "" if entry["precision"] is None else f"{entry['precision']:.1%}"
             print(f"{entry['count']:>8} {entry['recall']:>7.1%} {precision:>9}  {printable(name)}")
-        for truth, answer, count in scores.confusions()[:5]:
-            print(printable(f"{truth} was taken for {answer}: {count}"))
+        print("", *map(printable, scores.confusions()), sep="\n")
     if report:
         evaluation.report(f"{Path(model).name} on {data.resolve().name}").save(report)
     raise Exit(1 if evaluation.failures else 0)

@@ -54,9 +54,10 @@ class Scores:
             )
         }
 
-    def confusions(self) -> list[tuple[str, str, int]]:
-        """True class, answer and count, most frequent first."""
-        return [(truth, answer, count) for (truth, answer), count in self.pairs.most_common() if truth != answer]
+    def confusions(self) -> list[str]:
+        """The most frequent mistakes, in words."""
+        wrong = [(truth, answer, count) for (truth, answer), count in self.pairs.most_common() if truth != answer]
+        return [f"{truth} was taken for {answer}: {count}" for truth, answer, count in wrong[:10]]
 
     def summary(self) -> str:
         low, high = wilson_interval(self.right, len(self.truths))

@@ -21,6 +21,7 @@ _KINDS = {
     },
     "posture": {
         "second-look": "handcue.posture.second_look:SecondLook",
+        "taught": "handcue.posture.taught:TaughtLook",
         "classifier": "handcue.posture.classifier:Classifier",
     },
 }

@@ -68,7 +68,7 @@ def _templates(cascade: Cascade) -> TemplateMatcher:
 def _recall(report: Report, cascades: dict[str, Cascade], tests: dict[str, list[Photo]]) -> None:
     report.section(
         "Recall of the proposals",
-        "The share of official test pictures in which one of the best k windows has an IoU of 0.5 with the hand's square.",
+        "The share of official test pictures where one of the best k windows has an IoU of 0.5 with the hand's square.",
         "The paper reports 100% at k = 1 on simple backgrounds and at k = 4 on complex ones, and gives no criterion.",
     )
     lines = {}
