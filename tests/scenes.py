@@ -85,3 +85,20 @@ def gestures(result):
 def assert_same_hands(result, clean, pixels=5):
     assert gestures(result) == gestures(clean) != []
     assert np.abs(np.subtract(result.hands[0].box, clean.hands[0].box)).max() <= pixels
+
+
+def varied_photos(pose, count, seed=0, size=(200, 200), roll=0):
+    """Close-ups of one pose, as several people might hold it."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        x, y = rng.normal((0.5, 0.56), 0.025) * size
+        view = View(x, y, rng.uniform(0.58, 0.68) * min(size), rng.normal(0, 8), 0, roll + rng.normal(0, 7))
+        yield scene((POSES.get(pose, pose).varied(rng), view), size=size)
+
+
+def class_folders(root, poses, count, seed=0, **options):
+    for label, pose in poses.items():
+        (root / label).mkdir(parents=True, exist_ok=True)
+        for index, picture in enumerate(varied_photos(pose, count, seed, **options)):
+            Image.fromarray(picture).save(root / label / f"p{seed}{index:02}.png")
+    return root

@@ -28,7 +28,7 @@ class Tracker:
     """Follows hands through frames that come in order. Get one from ``Recognizer.tracker``, one for each video."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self._pipeline = pipeline
+        self.pipeline = pipeline
         self._adapted, self._seen_colour = -math.inf, False
         self._ids, self._tracks = count(1), list[Track]()
         self._frames, self._time, self._searched = 0, -math.inf, -math.inf
@@ -55,12 +55,12 @@ class Tracker:
         self._follow(frame, time, [track for track in self._tracks if track.seen == before])
         self._frames, self._time = self._frames + 1, time
 
-        pipeline, seen = self._pipeline, [track for track in self._tracks if track.seen == time]
+        pipeline, seen = self.pipeline, [track for track in self._tracks if track.seen == time]
         hands = pipeline.best([pipeline.hand(t.id, t.steady, pipeline.name(t.steady, t.gesture), frame) for t in seen])
         if pipeline.skin and pipeline.adapts and time - self._adapted > _SECONDS_BETWEEN_ADAPTING:
             for hand in [hand for hand in hands if hand.gesture != UNKNOWN][:1]:
                 skin = pipeline.skin.adapted(picture, np.array(hand.box) * picture.shape[1] / frame.size[0])
-                self._pipeline, self._adapted = replace(pipeline, skin=skin), time
+                self.pipeline, self._adapted = replace(pipeline, skin=skin), time
         shown = {hand.id: (hand.gesture, hand.score) for hand in hands}
         events: list[Event] = []
         for track in self._tracks:
@@ -78,7 +78,7 @@ class Tracker:
 
     def _prepare(self, frame: Frame) -> Frame:
         try:
-            prepared = self._pipeline.prepare(frame)
+            prepared = self.pipeline.prepare(frame)
         except NeedsColourError:
             # A colour video may fade to black, or start on it.
             if not self._seen_colour and frame.pixels.std() > 8:
@@ -92,13 +92,13 @@ class Tracker:
         followed: list[Sighting] = []
         for track in active:
             if track.latest.landmarks is not None:
-                for sighting in self._pipeline.examine(frame.pixels, [track.expected(time)], followed):
+                for sighting in self.pipeline.examine(frame.pixels, [track.expected(time)], followed):
                     track.see(sighting, time)
                     followed.append(sighting)
         due = time - self._searched > (_SEARCH_WHEN_FOLLOWING if followed else _SEARCH_WHEN_EMPTY)
         if due or len(followed) < len(active):
             self._searched = time
-            self._adopt(self._pipeline.search(frame.pixels, followed), time)
+            self._adopt(self.pipeline.search(frame.pixels, followed), time)
 
     def _adopt(self, sightings: list[Sighting], time: float) -> None:
         """Give each sighting to the nearest hand that has gone missing, or a new id."""
