@@ -98,7 +98,7 @@ def test_the_command_reports_confusions_and_unusable_photos(cli):
         "was taken for",
     ):
         assert line in run.out
-    assert Recognizer("mine.handcue").gestures[-2:] == ("a", "b")
+    assert Recognizer("mine.handcue").gestures[18:20] == ("a", "b")
 
 
 def test_bad_lessons_name_their_cause(tmp_path):

@@ -10,7 +10,7 @@ from handcue.boxes import coverage
 from handcue.errors import ModelError, NeedsColourError, UsageError
 from handcue.media.frame import Frame
 from handcue.results import UNKNOWN, Hand
-from handcue.stages import Locator, PostureStage, Sighting, SkinStage
+from handcue.stages import Locator, MotionStage, PostureStage, Sighting, SkinStage
 
 # Proposals beyond the most hands wanted, since the best may be rejected or idle.
 _SPARE_PROPOSALS = 2
@@ -24,6 +24,7 @@ class Pipeline:
     skin: SkinStage | None
     locator: Locator
     posture: PostureStage | None
+    motion: MotionStage | None
     labels: Sequence[str]
     allowed: Collection[str]
     max_hands: int

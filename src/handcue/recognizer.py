@@ -10,7 +10,7 @@ from handcue.errors import ModelError, UsageError
 from handcue.media.frame import Footage, Frame
 from handcue.media.photos import ColorOrder, Picture, as_frame, from_array
 from handcue.media.sources import Source, open_source
-from handcue.models.assembly import Light, build_stage, for_light
+from handcue.models.assembly import SLOTS, Light, build_stage, for_light
 from handcue.models.file import Model, load_model
 from handcue.pipeline import Pipeline
 from handcue.results import Result
@@ -29,7 +29,7 @@ class Recognizer:
     Args:
         model: A built-in model's name, or a model file.
         max_hands: The most hands to report in a picture; named postures go first.
-        threshold: The least score of a posture. A hand that scores less is "unknown".
+        threshold: The least score of a gesture. A hand whose posture scores less is "unknown".
         gestures: The only gestures to report. A hand that shows another is "unknown".
         mirrored: Whether the input is flipped like a selfie, which swaps left and right.
         light: For a model that goes by skin colour, the remedy for changing light. "wide" accepts more colours and
@@ -55,15 +55,15 @@ class Recognizer:
     ) -> None:
         runtime = Runtime(threads, device)
         loaded = for_light(model if isinstance(model, Model) else load_model(model), light)
-        known = tuple(loaded.labels)
+        skin, locator, posture, motion = (build_stage(loaded, slot, runtime) for slot in SLOTS)
+        known = (*loaded.labels, *(motion.names if motion else ()))
         self.gestures = known if gestures is None else (gestures,) if isinstance(gestures, str) else tuple(gestures)
         if strangers := [name for name in self.gestures if name not in known]:
             raise UsageError(f"the model has no gesture {strangers[0]!r}; it knows {', '.join(known)}")
-        skin, locator, posture = (build_stage(loaded, slot, runtime) for slot in ("skin", "locate", "posture"))
         if locator is None:
             raise ModelError("the model is damaged: it has no locate stage")
         options = set(self.gestures), max_hands, threshold, mirrored, light == "adaptive"
-        self.pipeline = Pipeline(skin, locator, posture, loaded.labels, *options)
+        self.pipeline = Pipeline(skin, locator, posture, motion, loaded.labels, *options)
 
     def recognize(self, picture: Picture, color: ColorOrder | None = None) -> Result:
         """Recognise one photo.

@@ -3,11 +3,14 @@
 Pictures are ``(H, W, 3)`` uint8 RGB, unless a skin stage says otherwise.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+
+from handcue.media.frame import Frame
+from handcue.results import Event
 
 
 @dataclass(slots=True)
@@ -54,3 +57,18 @@ class PostureStage(Protocol):
 
     def __call__(self, picture: np.ndarray, proposals: Iterable[Sighting]) -> Iterator[Sighting]:
         """The proposals that it does not reject. Where two show one hand, the first is kept."""
+
+
+class MotionWatcher(Protocol):
+    """A motion stage's state along one video."""
+
+    def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
+        """Take a frame and its hands by id, unsmoothed, and give the motions that have just ended."""
+
+    def finish(self) -> list[Event]: ...
+
+
+class MotionStage(Protocol):
+    names: Sequence[str]
+
+    def watcher(self, mirrored: bool) -> MotionWatcher: ...

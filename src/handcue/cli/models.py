@@ -6,6 +6,7 @@ from typer import Argument
 from handcue.cli.common import JsonOption
 from handcue.media.tables import printable
 from handcue.models.file import built_in_models, load_model
+from handcue.recognizer import Recognizer
 
 
 def models(
@@ -17,7 +18,7 @@ def models(
         model = load_model(name)
         size = sum(map(len, model.graphs.values())) + sum(array.nbytes for array in model.arrays.values())
         facts = {
-            "gestures": model.labels,
+            "gestures": list(Recognizer(model).gestures),
             "stages": [f"{slot}: {stage.get('kind')}" for slot, stage in model.stages.items()],
             "megabytes": round(size / 1e6, 1),
         }

@@ -20,6 +20,9 @@ from handcue.media.photos import File
 _CONTAINERS = "mov,matroska,avi,flv,gif,mpeg,mpegts,mpegvideo,ogg,asf,h264,hevc,m4v,mjpeg,ivf,yuv4mpegpipe"
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _ENOUGH_PIXELS = 960
+# FFmpeg's numbers for the colour matrices that it can convert.
+_BT2020 = 9
+_CONVERTIBLE = (0, 1, 2, 4, 5, 6, 7, _BT2020)
 
 # Converting a frame is put off until it is wanted, since a live source drops many.
 Pending = Callable[[], Frame]
@@ -117,6 +120,10 @@ def _pictures(container: InputContainer, stream: av.VideoStream, faults: list[st
 
 def _frame(picture: av.VideoFrame, reformatter: VideoReformatter, name: str, index: int, time: float) -> Frame:
     turns = round(picture.rotation / 90) % 4
+
+    if picture.colorspace not in _CONVERTIBLE:
+        # Such as BT.2020 with constant luminance. Its nearest relative is off by a slight tint.
+        picture.colorspace = _BT2020
 
     def upright(shrink: int, converter: VideoReformatter) -> np.ndarray:
         width, height = max(picture.width // shrink, 1), max(picture.height // shrink, 1)

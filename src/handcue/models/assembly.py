@@ -24,7 +24,9 @@ _KINDS = {
         "taught": "handcue.posture.taught:TaughtLook",
         "classifier": "handcue.posture.classifier:Classifier",
     },
+    "motion": {"swipes": "handcue.motion.swipes:Swipes", "taught": "handcue.motion.taught:TaughtMotions"},
 }
+SLOTS = tuple(_KINDS)
 
 
 def build_stage(model: Model, slot: str, runtime: Runtime) -> Any:

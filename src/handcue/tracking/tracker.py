@@ -21,7 +21,7 @@ _SEARCH_WHEN_EMPTY = 0.09
 _SEARCH_WHEN_FOLLOWING = 0.29
 _SECONDS_TO_FORGET = 0.59
 _SECONDS_BETWEEN_ADAPTING = 0.19
-_FARTHEST_MATCH = 2.5
+_FARTHEST_MATCH = 3.5
 
 
 class Tracker:
@@ -32,6 +32,7 @@ class Tracker:
         self._adapted, self._seen_colour = -math.inf, False
         self._ids, self._tracks = count(1), list[Track]()
         self._frames, self._time, self._searched = 0, -math.inf, -math.inf
+        self._motions = pipeline.motion.watcher(pipeline.mirrored) if pipeline.motion else None
         self._created = monotonic()
 
     def update(self, frame: Picture, time: float | None = None, color: ColorOrder | None = None) -> Result:
@@ -66,6 +67,8 @@ class Tracker:
         for track in self._tracks:
             track.gesture, score = shown.get(track.id, (UNKNOWN, 0.0))
             events += track.debouncer.update(time, track.gesture, score)
+        if self._motions:
+            events += self._wanted(self._motions.update(time, {t.id: t.latest for t in seen if t.id in shown}, frame))
         self._tracks = [track for track in self._tracks if time - track.seen < _SECONDS_TO_FORGET]
         if frame.last:
             events += self.finish()
@@ -74,7 +77,11 @@ class Tracker:
     def finish(self) -> list[Event]:
         """End the gestures that are still going. Call it after the last frame."""
         tracks, self._tracks = self._tracks, []
-        return [event for track in tracks for event in track.debouncer.finish()]
+        events = [event for track in tracks for event in track.debouncer.finish()]
+        return events + (self._wanted(self._motions.finish()) if self._motions else [])
+
+    def _wanted(self, motions: list[Event]) -> list[Event]:
+        return [e for e in motions if e.gesture in self.pipeline.allowed and e.score >= self.pipeline.threshold]
 
     def _prepare(self, frame: Frame) -> Frame:
         try:

@@ -22,7 +22,7 @@ _POSTURES = {
     "dislike": _posture("thumb", 50, (LITTLE_BASE, THUMB_TIP), 180),
 }
 ABOUT = {
-    "description": "HaGRID's 18 postures, with landmarks",
+    "description": "HaGRID's 18 postures with landmarks, four swipes and wave",
     "licence": "HaGRID's licence (attribution, share-alike)",
     "data": [
         "HaGRID (Kapitanov, Kvanchiani, Nagaev, Kraynov, Makhliarchuk), github.com/hukenovs/hagrid",
@@ -47,5 +47,8 @@ def default_model(detector: bytes, second_look: bytes) -> Model:
         "postures": [_POSTURES[label] for label in labels],
     }
     return Model(
-        labels, {"locate": locate, "posture": posture}, dict(ABOUT), {"locate": detector, "posture": second_look}
+        labels,
+        {"locate": locate, "posture": posture, "motion": {"kind": "swipes"}},
+        dict(ABOUT),
+        {"locate": detector, "posture": second_look},
     )
