@@ -1,5 +1,6 @@
 import sys
 import tarfile
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,8 @@ from hypothesis import settings
 
 import handcue
 from handcue.cli import main
+from handcue.web.app import create_app
+from handcue.web.server import listen, server_for
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -50,3 +53,22 @@ def cli(monkeypatch, capfd, tmp_path):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err, lines=out.splitlines())
 
     return run
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Start the app on a free loopback port, and give its address."""
+    running = []
+
+    def start(**options):
+        listener = listen("127.0.0.1", 0, None)
+        app = server_for(create_app(folder=tmp_path / "recordings", **options))
+        running.append((app, thread := threading.Thread(target=app.run, args=([listener],), daemon=True)))
+        address = f"127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        return address
+
+    yield start
+    for app, thread in running:
+        app.should_exit = True
+        thread.join()

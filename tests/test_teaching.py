@@ -107,7 +107,7 @@ def test_bad_lessons_name_their_cause(tmp_path):
         teach(tmp_path)
     (tmp_path / "wall").mkdir()
     Image.fromarray(room(*SIZE)).save(tmp_path / "wall" / "a.png")
-    with pytest.raises(DatasetError, match="no hand was found in any readable photo of 'wall'"):
+    with pytest.raises(DatasetError, match="no hand was found in any readable file of 'wall'"):
         teach(tmp_path)
     with pytest.raises(UsageError, match="not a model file"):
         teach(tmp_path, tmp_path / "loose.png")

@@ -12,7 +12,7 @@ import numpy as np
 LEVEL_MEAN = 128.0
 LEVEL_SPREAD = 44.0
 # Added to the measured spread, so that the noise of a flat wall is not blown up into texture.
-_SPREAD_FLOOR = 1.5
+SPREAD_FLOOR = 1.5
 
 
 def level(picture: np.ndarray) -> np.ndarray:
@@ -20,7 +20,7 @@ def level(picture: np.ndarray) -> np.ndarray:
     means, spreads = cv2.meanStdDev(picture)
     matrix = np.zeros((len(means), len(means) + 1), np.float32)
     for channel, ((mean,), (spread,)) in enumerate(zip(means.tolist(), spreads.tolist(), strict=True)):
-        gain = LEVEL_SPREAD / (spread + _SPREAD_FLOOR)
+        gain = LEVEL_SPREAD / (spread + SPREAD_FLOOR)
         matrix[channel, channel] = gain
         matrix[channel, -1] = LEVEL_MEAN - gain * mean
     return cv2.transform(picture, matrix)

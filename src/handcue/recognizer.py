@@ -38,7 +38,8 @@ class Recognizer:
         device: "cpu" or "cuda".
 
     Attributes:
-        gestures: The names that it can report.
+        known_gestures: The names of the model's postures and motions.
+        gestures: Those that it reports.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class Recognizer:
         runtime = Runtime(threads, device)
         loaded = for_light(model if isinstance(model, Model) else load_model(model), light)
         skin, locator, posture, motion = (build_stage(loaded, slot, runtime) for slot in SLOTS)
-        known = (*loaded.labels, *(motion.names if motion else ()))
+        self.known_gestures = known = (*loaded.labels, *(motion.names if motion else ()))
         self.gestures = known if gestures is None else (gestures,) if isinstance(gestures, str) else tuple(gestures)
         if strangers := [name for name in self.gestures if name not in known]:
             raise UsageError(f"the model has no gesture {strangers[0]!r}; it knows {', '.join(known)}")

@@ -108,6 +108,6 @@ class Result:
         hands = [hand.to_dict() for hand in self.hands]
         return {"source": self.source, "frame": self.frame, "time": round(self.time, 3), "hands": hands}
 
-    def event_dicts(self) -> list[dict[str, Any]]:
-        """Lines of ``recognize --json --events``."""
-        return [{"source": self.source, **event.to_dict()} for event in self.events]
+    def entries(self, events: bool) -> list[dict[str, Any]]:
+        """Its lines of ``recognize --json``, with ``--events`` or without."""
+        return [{"source": self.source, **event.to_dict()} for event in self.events] if events else [self.to_dict()]

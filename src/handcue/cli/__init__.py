@@ -7,7 +7,7 @@ import warnings
 import cv2
 import typer
 
-from handcue.cli import demo, evaluate, models, recognize, reproduce, teach, train
+from handcue.cli import demo, evaluate, export, models, recognize, reproduce, serve, teach, train
 from handcue.cli.common import complain
 from handcue.errors import HandcueError, ModelError, UsageError
 
@@ -22,11 +22,14 @@ app = typer.Typer(
 for command in (
     demo.demo,
     recognize.recognize,
+    serve.live,
+    serve.serve,
     teach.teach,
     train.train,
     evaluate.evaluate,
     reproduce.reproduce,
     models.models,
+    export.export,
 ):
     app.command()(command)
 

@@ -13,7 +13,8 @@ from handcue.media.sources import Source, expand
 from handcue.media.tables import printable
 
 ModelOption = Annotated[str, Option("--model", help="A built-in model's name, or a model file.")]
-JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
+PhrasesOption = Annotated[Path | None, Option(help="A CSV of gesture and phrase, for the transcript and subtitles.")]
+JsonOption = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 
 
 def complain(message: object) -> None:

@@ -1,10 +1,12 @@
+import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
-from handcue.batch import Job
-from handcue.cli.recognize import run
+from handcue.batch.jobs import Job, in_turn
+from handcue.cli.recognize import report
 from handcue.media.destinations import annotated_paths, refuse_overwriting
 from handcue.media.tables import printable, text_writer
 from handcue.recognizer import Recognizer
@@ -17,6 +19,10 @@ def demo(save: Annotated[Path, Option(help="Where the annotated video goes.")] =
     (path,) = annotated_paths([DEMO_CLIP], save)
     refuse_overwriting([DEMO_CLIP], [path])
     print("Events in the bundled clip (a rendered hand):")
-    if status := run(Recognizer, [Job(DEMO_CLIP, path)], text_writer, events=True):
+    jobs = [Job(DEMO_CLIP, path)]
+    write = text_writer(sys.stdout, events=True)
+    if status := report(
+        in_turn(Recognizer(), jobs), jobs, lambda _: lambda result: write(replace(result, source=DEMO_CLIP.name))
+    ):
         raise Exit(status)
     print(f"\nThe annotated video is {printable(path)}. To use your camera: handcue recognize 0 --events")

@@ -10,12 +10,12 @@ from handcue.recognizer import DEFAULT_MODEL
 
 
 def teach(
-    data: Annotated[Path, Argument(help="A folder with a folder of 5 to 20 photos for each posture.")],
+    data: Annotated[Path, Argument(help="A folder with a folder for each gesture: 5 to 20 photos, or 3 to 10 clips.")],
     out: Annotated[Path, Option(help="The model file to write.")],
     model: Annotated[str, Option(help="The model to start from; what it was taught is kept.")] = DEFAULT_MODEL,
-    built_ins: Annotated[bool, Option(help="Keep the built-in postures.")] = True,
+    built_ins: Annotated[bool, Option(help="Keep the built-in gestures.")] = True,
 ) -> None:
-    """Teach your own postures from a few photos."""
+    """Teach your own gestures from a few photos or clips."""
     lesson = teaching.teach(data, out, model, built_ins)
     for failure in lesson.failures:
         complain(failure)

@@ -31,14 +31,15 @@ def train(
     from handcue.training.request import Request
 
     with needing("train"):
+        from handcue.training.distributed import rank
         from handcue.training.run import train_model
 
     splits = split(read_dataset(data), group, seed)
-    for note in splits.notes:
-        print(printable(note))
-    print(f"Training on {len(splits.train)} pictures", flush=True)
+    if not rank():
+        print(*map(printable, splits.notes), f"Training on {len(splits.train)} pictures", sep="\n", flush=True)
     request = Request(arch, minutes, steps, seed, None, size, loss, pyramid, locator, paper)
     model = train_model(splits, request, out, resume)
-    print(f"Wrote {printable(out)}")
-    if splits.test:
-        print(f"Accuracy on the test split: {evaluate(model, splits.test, 'all').scores.summary()}")
+    if not rank():
+        print(f"Wrote {printable(out)}")
+        if splits.test:
+            print(f"Accuracy on the test split: {evaluate(model, splits.test, 'all').scores.summary()}")

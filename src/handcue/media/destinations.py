@@ -29,11 +29,11 @@ def annotated_paths(sources: Sequence[Source], save: Path) -> list[Path]:
     suffix = save.suffix.lower()
     if suffix in PHOTO_OUTPUTS | VIDEO_OUTPUTS and not save.is_dir():
         if len(sources) > 1:
-            raise UsageError("with several sources, --save takes a folder, a .csv or a .jsonl")
+            raise UsageError("with several sources, --save takes a folder or a table")
         return [save] * len(sources)
     if not save.is_dir() and (save.exists() or suffix in MEDIA_SUFFIXES | {".json", ".txt", ".tsv", ".xlsx"}):
         kinds = ", ".join(sorted(PHOTO_OUTPUTS | VIDEO_OUTPUTS))
-        raise UsageError(f"{save}: --save takes a folder, .csv, .jsonl, {kinds}")
+        raise UsageError(f"{save}: --save takes a folder, .csv, .jsonl, .parquet, .srt, .vtt, {kinds}")
     return paths_in(save, sources)
 
 

@@ -9,12 +9,15 @@ import numpy as np
 from handcue.errors import MediaError
 
 MAX_PIXELS = 80_000_000
-TOO_LARGE = f"past the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
-def check_size(width: int, height: int, name: object) -> None:
-    if width * height > MAX_PIXELS:
-        raise MediaError(f"{name}: {width}x{height} is {TOO_LARGE}")
+def too_large(name: object, most: int = MAX_PIXELS) -> MediaError:
+    return MediaError(f"{name}: the picture is past the limit of {round(most / 1e6, 1):g} megapixels")
+
+
+def check_size(width: int, height: int, name: object, most: int = MAX_PIXELS) -> None:
+    if width * height > most:
+        raise too_large(name, most)
 
 
 class Frame(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from handcue.errors import MediaError, UsageError, reason
-from handcue.media.frame import TOO_LARGE, Frame, check_size
+from handcue.media.frame import MAX_PIXELS, Frame, check_size, too_large
 
 ColorOrder = Literal["rgb", "bgr"]
 Picture = str | Path | Image.Image | np.ndarray
@@ -53,7 +53,7 @@ def read_photo(file: File, name: str | None = None) -> np.ndarray:
     return open_photo(file, name or str(file), shrink=False).pixels
 
 
-def open_photo(file: File, name: str, shrink: bool = True) -> Frame:
+def open_photo(file: File, name: str, shrink: bool = True, most_pixels: int = MAX_PIXELS) -> Frame:
     """Decode a photo, going by its content and not by its extension.
 
     Raises:
@@ -62,7 +62,7 @@ def open_photo(file: File, name: str, shrink: bool = True) -> Frame:
     """
     with _naming_errors(name), _open(file, name) as image:
         width, height = stored = image.size
-        check_size(width, height, name)
+        check_size(width, height, name, most_pixels)
         if image.format == "GIF" and getattr(image, "is_animated", False):
             raise NotAPhotoError(f"{name}: an animation, not a photo")
         if shrink and (factor := max(stored) // _ENOUGH_PIXELS) > 1:
@@ -79,7 +79,7 @@ def _naming_errors(name: str) -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError as error:
-        raise MediaError(f"{name}: {TOO_LARGE}") from error
+        raise too_large(name) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise MediaError(f"{name}: {reason(error)}") from error
 

@@ -19,15 +19,20 @@ Write = Callable[[np.ndarray, float], None]
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """``replacing``, with a failure told in one line."""
+def naming_failures(path: Path) -> Iterator[None]:
     try:
-        with replacing(path) as scratch:
-            yield scratch
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
         raise MediaError(f"{path}: cannot be written ({reason(error)})") from error
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """``replacing``, with a failure told in one line."""
+    with naming_failures(path), replacing(path) as scratch:
+        yield scratch
 
 
 def write_photo(path: Path, picture: np.ndarray) -> None:

@@ -17,7 +17,7 @@ def printable(text: object) -> str:
 
 def json_writer(file: TextIO, events: bool) -> Writer:
     def write(result: Result) -> None:
-        for entry in result.event_dicts() if events else [result.to_dict()]:
+        for entry in result.entries(events):
             file.write(json.dumps(entry) + "\n")
 
     return write
@@ -28,11 +28,12 @@ def csv_writer(file: TextIO, events: bool) -> Writer:
     hand_columns = ["frame", "time", "id", "gesture", "score", "x1", "y1", "x2", "y2", "handedness", "fingers"]
     event_columns = ["kind", "phase", "gesture", "hands", "start", "end", "score"]
     table = csv.DictWriter(file, ["source", *(event_columns if events else hand_columns)], extrasaction="ignore")
-    table.writeheader()
+    if not file.tell():
+        table.writeheader()
 
     def write(result: Result) -> None:
         if events:
-            rows = result.event_dicts()
+            rows = result.entries(events)
         else:
             frame = result.to_dict()
             corners = ("x1", "y1", "x2", "y2")

@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 
 from handcue.concurrency import read_ahead
 from handcue.errors import MediaError, reason
-from handcue.media.frame import Footage, Frame, check_size
+from handcue.media.frame import MAX_PIXELS, Footage, Frame, check_size
 from handcue.media.photos import File
 
 # Playlists and the like are left out: they would open other files or the network.
@@ -78,6 +78,8 @@ def decode(container: InputContainer, name: str) -> Generator[Pending, None, Non
             raise MediaError(f"{name}: holds no video that can be decoded")
         check_size(stream.codec_context.width, stream.codec_context.height, name)
         interval = 1 / _rate(container)
+        # A size may change mid-stream, and the decoder refuses before it allocates.
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         reformatter, faults = VideoReformatter(), list[str]()
         count, time, origin = 0, -interval, None
         for picture in _pictures(container, stream, faults):

@@ -40,8 +40,7 @@ def build_stage(model: Model, slot: str, runtime: Runtime) -> Any:
             raise ModelError(f"the model's {slot} stage is a {kind!r}, which this handcue lacks: upgrade handcue")
         if slot in model.graphs:
             settings["network"] = Network(model.graphs[slot], runtime)
-        prefix = f"{slot}/"
-        settings |= {name.removeprefix(prefix): a for name, a in model.arrays.items() if name.startswith(prefix)}
+        settings |= model.arrays_of(slot)
         return resolve_name(_KINDS[slot][kind])(**settings)
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"the model's {slot} stage is damaged ({reason(error)})") from error

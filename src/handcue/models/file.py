@@ -51,6 +51,9 @@ class Model:
             {name: array for name, array in self.arrays.items() if name.partition("/")[0] in slots},
         )
 
+    def arrays_of(self, slot: str) -> dict[str, np.ndarray]:
+        return {name.partition("/")[2]: array for name, array in self.arrays.items() if name.startswith(f"{slot}/")}
+
     def save(self, path: Path) -> None:
         manifest = {"format": FORMAT, "labels": self.labels, "stages": self.stages, "about": self.about}
         members = {_MANIFEST: json.dumps(manifest, indent=1).encode()}

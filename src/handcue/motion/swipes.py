@@ -1,7 +1,7 @@
 """Swipes and waves, from the path of each hand."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from handcue.boxes import centres, long_sides
 from handcue.media.frame import Frame
@@ -21,7 +21,7 @@ _RETURN_SECONDS = 1.5
 class Swipes:
     """Left and right are the performer's own."""
 
-    names = ("swipe_left", "swipe_right", "swipe_up", "swipe_down", "wave")
+    names: Sequence[str] = ("swipe_left", "swipe_right", "swipe_up", "swipe_down", "wave")
 
     def watcher(self, mirrored: bool) -> "SwipeWatcher":
         return SwipeWatcher(mirrored)

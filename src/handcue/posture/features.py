@@ -27,3 +27,8 @@ def features(embedding: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
         axes * (_DIRECTION_WEIGHT / palm),
     )
     return np.concatenate(parts, dtype=np.float32)
+
+
+def pointing(vectors: np.ndarray) -> np.ndarray:
+    """The direction from wrist to knuckles in features, as unit vectors."""
+    return vectors[..., -4:-2] / (np.linalg.norm(vectors[..., -4:-2], axis=-1, keepdims=True) + 1e-9)

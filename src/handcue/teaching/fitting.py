@@ -1,65 +1,76 @@
-"""From the views of the examples to a taught stage's memory."""
+"""From several views of each example to a memory."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from handcue.posture.taught import Memory
+from handcue.evaluation.scores import Scores
+from handcue.posture.memory import Memory
+from handcue.results import UNKNOWN
 
 _FOLDS = 5
 # Added to the covariance within classes. A few examples understate how far other people's hands stray.
 _RIDGE = 1e-3
-_TEMPERATURE = 4.0
+_TEMPERATURE = 2.0
 
 
 class Views(NamedTuple):
-    """``(N, V, features)``, ``(N, V, shapes)`` and ``(N,)``. A photo's first view is the plain one."""
+    """The examples of a lesson.
+
+    Attributes:
+        vectors: ``(N, V, features)``. An example's first view is the plain one, and the second half are mirrored.
+        labels: ``(N,)``.
+        reach: How far from a class's examples a vector still belongs to it.
+    """
 
     vectors: np.ndarray
-    shapes: np.ndarray
-    classes: np.ndarray
+    labels: np.ndarray
+    reach: float
+
+    @property
+    def names(self) -> list[str]:
+        """The memory's classes."""
+        return np.unique(self.labels).tolist()
+
+    def take(self, rows: np.ndarray) -> "Views":
+        return Views(self.vectors[rows], self.labels[rows], self.reach)
 
 
 def fit(views: Views) -> Memory:
     """Learn each class for either hand, unless its mirror image is another class: left and right, say."""
-    count = views.vectors.shape[1]
-    usable = np.tile(np.arange(count) < count // 2, (len(views.classes), 1))
+    count, names = views.vectors.shape[1], views.names
+    usable = np.tile(np.arange(count) < count // 2, (len(views.labels), 1))
     one_handed = _memory(views, usable)
-    for label in np.unique(views.classes):
-        own = views.classes == label
-        mirrored = [one_handed.recall(v, s) for v, s in zip(views.vectors[own, -1], views.shapes[own, -1], strict=True)]
-        usable[own] |= np.mean([chances.argmax() != label and fit > 0.5 for chances, fit in mirrored]) < 0.5
+    for name in names:
+        own = views.labels == name
+        mirrored = [one_handed.likeliest(vector, views.reach) for vector in views.vectors[own, count // 2]]
+        usable[own] |= np.mean([names[best] != name and score > 0.5 for best, score in mirrored]) < 0.5
     return _memory(views, usable)
 
 
 def _memory(views: Views, usable: np.ndarray) -> Memory:
-    members = [usable & (views.classes == label)[:, None] for label in range(views.classes.max() + 1)]
-    groups = [views.vectors[rows] for rows in members]
+    groups = [views.vectors[usable & (views.labels == name)[:, None]] for name in views.names]
     means = np.array([group.mean(axis=0) for group in groups])
     strays = np.concatenate([group - mean for group, mean in zip(groups, means, strict=True)])
     weights = np.linalg.solve(strays.T @ strays / len(strays) + _RIDGE * np.eye(means.shape[1]), means.T)
-    bias = -np.einsum("cf,fc->c", means, weights) / 2
-    return Memory(
-        (np.vstack([weights, bias]) / _TEMPERATURE).astype(np.float32),
-        np.concatenate(groups),
-        np.cumsum([0, *map(len, groups)]),
-        np.array([views.shapes[rows].mean(axis=0) for rows in members]),
-    )
+    weights = np.vstack([weights, -np.einsum("cf,fc->c", means, weights) / 2]) / _TEMPERATURE
+    return Memory(weights.astype(np.float32), np.concatenate(groups), np.cumsum([0, *map(len, groups)]))
 
 
-def cross_validate(views: Views) -> list[tuple[int, int | None]]:
-    """Each photo's class, and what a model taught without it says (None for unknown).
+def cross_validate(views: Views, names: Sequence[str]) -> Scores:
+    """What a model taught without it says of each example of these classes.
 
     A fold is a run of neighbouring files, since those tend to be of one person or one moment.
     """
-    folds = np.full(len(views.classes), -1)
-    for label in np.unique(views.classes):
-        if (count := (views.classes == label).sum()) > 1:
-            folds[views.classes == label] = np.arange(count) * _FOLDS // count
-    pairs = []
+    folds = np.full(len(views.labels), -1)
+    for name in names:
+        if (count := (views.labels == name).sum()) > 1:
+            folds[views.labels == name] = np.arange(count) * _FOLDS // count
+    truths, answers = [], []
     for fold in np.unique(folds[folds >= 0]):
-        memory = fit(Views(*(part[folds != fold] for part in views)))
-        for row in np.flatnonzero(folds == fold):
-            chances, likeness = memory.recall(views.vectors[row, 0], views.shapes[row, 0])
-            pairs.append((int(views.classes[row]), int(chances.argmax()) if chances.max() * likeness > 0.5 else None))
-    return pairs
+        memory, tested = fit(views.take(folds != fold)), views.take(folds == fold)
+        truths += tested.labels.tolist()
+        for best, score in (memory.likeliest(vector, views.reach) for vector in tested.vectors[:, 0]):
+            answers.append(views.names[best] if score > 0.5 else UNKNOWN)
+    return Scores(truths, answers)

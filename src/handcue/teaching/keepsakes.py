@@ -1,87 +1,33 @@
-"""The hand of each example photo, as a small crop that the model keeps, so that it can learn more later."""
+"""What a model keeps of each example, so that it can learn more later without the files."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from handcue.boxes import long_sides
 from handcue.models.file import Model
-from handcue.pipeline import Pipeline
-from handcue.pixels import Window, warp
-from handcue.posture.features import features
-from handcue.posture.second_look import SecondLook
-from handcue.skeleton import heading, moved, upright_window
-from handcue.stages import Sighting
-
-_SIZE, _MARGIN = 128, 1.7
-_PREFIX = "keepsakes/"
-VIEWS = 6
 
 
 class Keepsake(NamedTuple):
-    """A crop in which the hand points up, and the way that it pointed in the photo."""
+    """``digest`` identifies the file. A posture keeps a crop of its hand; a motion keeps its hands' features."""
 
     label: str
-    crop: np.ndarray
-    angle: float
     digest: int
+    content: np.ndarray
+    angle: float = 0.0
 
 
-class Candidate(NamedTuple):
-    """One of a photo's hands. ``prominence`` is greatest for the large, sure and raised one."""
-
-    keepsake: Keepsake
-    vector: np.ndarray
-    prominence: float
-
-
-def candidates(pipeline: Pipeline, picture: np.ndarray, label: str, digest: int) -> list[Candidate]:
-    # An example surely shows a hand, so a close-up that the locator misses gets a look as a whole.
-    whole = Sighting(np.array([0.1, 0.1, 0.9, 0.9]) * (picture.shape[1::-1] * 2), 0.2)
-    found = []
-    for hand in pipeline.search(picture) or pipeline.examine(picture, [whole], []):
-        assert hand.landmarks is not None
-        assert hand.embedding is not None
-        window = upright_window(hand.landmarks, _MARGIN)
-        keepsake = Keepsake(label, warp(picture, window.matrix(), _SIZE), window.angle, digest)
-        prominence = hand.presence**2 * long_sides(hand.box) * (1.5 + math.cos(heading(hand.landmarks)))
-        found.append(Candidate(keepsake, features(hand.embedding, hand.landmarks), prominence))
-    return found
+def stored_in(model: Model, slot: str) -> list[Keepsake]:
+    if f"keepsakes/{slot}/label" not in model.arrays:
+        return []
+    labels, digests, contents, angles, ends = (
+        model.arrays[f"keepsakes/{slot}/{n}"] for n in (*Keepsake._fields, "end")
+    )
+    return list(map(Keepsake, labels.tolist(), digests.tolist(), np.split(contents, ends[:-1]), angles.tolist()))
 
 
-def shown_hands(photos: Sequence[Sequence[Candidate]]) -> list[Keepsake]:
-    """In each photo of one class, the hand that shows it: prominent, and like the prominent hands of the others."""
-    usual = np.median([max(hands, key=lambda hand: hand.prominence).vector for hands in photos], axis=0)
-    return [
-        min(hands, key=lambda hand: np.linalg.norm(hand.vector - usual) - 0.5 * math.log(hand.prominence)).keepsake
-        for hands in photos
-    ]
-
-
-def views(look: SecondLook, keepsake: Keepsake) -> tuple[np.ndarray, np.ndarray]:
-    """Features and shape probabilities of the hand itself, then of loose crops of it. The second half are mirrored."""
-    rng, vectors, shapes = np.random.default_rng(keepsake.digest % 2**32), [], []
-    for view in range(VIEWS):
-        flip = 1 if view < VIEWS // 2 else -1
-        x, y, zoom, turn = rng.normal(0, [0.03, 0.03, 0.07, 0.15]) * (view > 0)
-        window = Window(_SIZE * (0.5 + x), _SIZE * (0.5 + y), _SIZE * look.margin / _MARGIN * math.exp(zoom), turn)
-        reading = look.read(np.ascontiguousarray(keepsake.crop[:, ::flip]), window)
-        as_shown = Window(0, 0, 1, flip * keepsake.angle + turn).matrix()
-        vectors.append(features(reading.embedding, moved(reading.landmarks, as_shown)))
-        shapes.append(reading.shapes)
-    return np.array(vectors), np.array(shapes)
-
-
-def stored_in(model: Model) -> list[Keepsake]:
-    columns = [model.arrays.get(_PREFIX + name, ()) for name in Keepsake._fields]
-    return [
-        Keepsake(str(label), crop, float(angle), int(digest))
-        for label, crop, angle, digest in zip(*columns, strict=True)
-    ]
-
-
-def store(keepsakes: Sequence[Keepsake], model: Model) -> None:
-    for name, column in zip(Keepsake._fields, zip(*keepsakes, strict=True), strict=True):
-        model.arrays[_PREFIX + name] = np.array(column)
+def store(keepsakes: Sequence[Keepsake], model: Model, slot: str) -> None:
+    labels, digests, contents, angles = zip(*keepsakes, strict=True)
+    columns = labels, digests, np.concatenate(contents), angles, np.cumsum(list(map(len, contents)))
+    for name, column in zip((*Keepsake._fields, "end"), columns, strict=True):
+        model.arrays[f"keepsakes/{slot}/{name}"] = np.asarray(column)

@@ -1,11 +1,13 @@
-"""Class folders of photos in, a model that knows them out."""
+"""Class folders of photos or clips in, a model that knows them out."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,17 +17,18 @@ from handcue.datasets.readers.classes import read_class_folders
 from handcue.errors import DatasetError, MediaError, UsageError
 from handcue.evaluation.scores import Scores
 from handcue.files import files_under
-from handcue.media.photos import PHOTO_SUFFIXES, open_photo
+from handcue.media.photos import PHOTO_SUFFIXES
+from handcue.media.sources import MEDIA_SUFFIXES
 from handcue.models.file import LEARNED_FROM, Model, check_destination, load_model
-from handcue.pipeline import Pipeline
 from handcue.posture.second_look import SecondLook
 from handcue.progress import progress_bar
 from handcue.recognizer import DEFAULT_MODEL, Recognizer
-from handcue.results import UNKNOWN
-from handcue.teaching import fitting, keepsakes
-from handcue.teaching.keepsakes import Candidate, Keepsake
+from handcue.teaching import motions, postures
+from handcue.teaching.fitting import Views, cross_validate
+from handcue.teaching.keepsakes import store, stored_in
 
 _THREADS = 2
+Found = TypeVar("Found")
 
 
 @dataclass
@@ -36,7 +39,7 @@ class Lesson:
         model: Pass it to ``Recognizer``.
         counts: How many examples each taught class has, with those of earlier lessons.
         scores: Cross-validated; None if no class has two examples. It flatters where one person took all the photos.
-        handless: The photos in which no hand was found.
+        handless: The files in which no hand was found.
         failures: An error for each unreadable file.
     """
 
@@ -50,17 +53,17 @@ class Lesson:
 def teach(
     data: str | Path, out: str | Path | None = None, model: str | Path | Model = DEFAULT_MODEL, built_ins: bool = True
 ) -> Lesson:
-    """Teach postures from 5 to 20 whole photos of each.
+    """Teach postures from 5 to 20 whole photos of each, and motions from 3 to 10 clips.
 
     Args:
-        data: A folder with a folder of photos for each posture. One named "unknown" holds hands to leave unnamed.
+        data: A folder with a folder of files for each gesture. One named "unknown" holds hands to leave unnamed.
             Of a set with splits, only train is used.
         out: The model file to write.
         model: The model to start from. What it was taught before is kept.
-        built_ins: Whether to keep its built-in postures.
+        built_ins: Whether to keep its built-in gestures. Taught motions always replace the swipes and the wave.
 
     Raises:
-        DatasetError: There are no class folders, or a class has no usable photo.
+        DatasetError: There are no class folders, or a class has no usable file.
     """
     if out is not None:
         check_destination(Path(out))
@@ -68,68 +71,77 @@ def teach(
     pipeline = Recognizer(base).pipeline
     if not isinstance(pipeline.posture, SecondLook):
         raise UsageError("only the default model, and models taught from it, can be taught")
-    lesson, kept = Lesson(base), keepsakes.stored_in(base)
-    fresh = _find_hands(pipeline, _examples(Path(data)), lesson)
-    # A photo that is given again replaces its earlier self, which also lets it move to another class.
-    again = {keepsake.digest for keepsake in fresh}
-    kept = [keepsake for keepsake in kept if keepsake.digest not in again] + fresh
-
-    names = sorted({keepsake.label for keepsake in kept})
-    with ThreadPoolExecutor(_THREADS) as pool:
-        vectors, shapes = map(np.array, zip(*pool.map(partial(keepsakes.views, pipeline.posture), kept), strict=True))
-    views = fitting.Views(vectors, shapes, np.array([names.index(keepsake.label) for keepsake in kept]))
-    lesson.model = _taught_model(base, names, views, built_ins)
-    keepsakes.store(kept, lesson.model)
-    lesson.model.arrays[LEARNED_FROM] = np.sort([keepsake.digest for keepsake in kept])
-    lesson.counts = dict(zip(names, np.bincount(views.classes).tolist(), strict=True))
-    if pairs := fitting.cross_validate(views):
-        lesson.scores = Scores([names[t] for t, _ in pairs], [UNKNOWN if a is None else names[a] for _, a in pairs])
+    photos, clips = _examples(Path(data))
+    lesson = Lesson(deepcopy(base))
+    if not built_ins:
+        _drop_built_ins(lesson.model)
+    candidates = _from_files(partial(postures.candidates, pipeline), photos, lesson)
+    recordings = _from_files(partial(motions.record, pipeline), clips, lesson)
+    fresh = {
+        "posture": [keepsake for found in candidates for keepsake in postures.shown_hands(found)],
+        "motion": [keepsake for found in recordings for (keepsake,) in found],
+    }
+    learners: dict[str, Callable[..., Views]] = {
+        "posture": partial(postures.learn, look=pipeline.posture),
+        "motion": motions.learn,
+    }
+    digests, truths, answers = [], list[str](), list[str]()
+    for slot, learn in learners.items():
+        # A file that is given again replaces its earlier self, which also lets it move to another class.
+        again = {keepsake.digest for keepsake in fresh[slot]}
+        if kept := [keepsake for keepsake in stored_in(base, slot) if keepsake.digest not in again] + fresh[slot]:
+            counts = Counter(keepsake.label for keepsake in kept)
+            scores = cross_validate(learn(lesson.model, keepsakes=kept), list(counts))
+            store(kept, lesson.model, slot)
+            lesson.counts |= dict(sorted(counts.items()))
+            digests += [keepsake.digest for keepsake in kept]
+            truths += scores.truths
+            answers += scores.answers
+    lesson.scores = Scores(truths, answers) if truths else None
+    lesson.model.arrays[LEARNED_FROM] = np.sort(digests)
+    lesson.model.about["description"] = "Taught gestures. The file holds a small crop of the hand in each example photo"
     if out is not None:
         lesson.model.save(Path(out))
     return lesson
 
 
-def _examples(data: Path) -> list[Example]:
+def _drop_built_ins(model: Model) -> None:
+    model.labels, model.stages["posture"]["postures"] = [], []
+    if model.stages.get("motion", {}).get("kind") == "swipes":
+        del model.stages["motion"]
+
+
+def _examples(data: Path) -> tuple[list[Example], list[Example]]:
+    """The photos and the clips."""
     if not data.is_dir():
         raise DatasetError(f"{data}: no such folder")
-    photos = files_under(data, PHOTO_SUFFIXES)
-    if not photos:
-        raise DatasetError(f"{data}: holds no photos")
-    examples = [example for example in read_class_folders(data, photos) if example.split in (None, "train")]
+    files = files_under(data, MEDIA_SUFFIXES)
+    if not files:
+        raise DatasetError(f"{data}: holds no photos or clips")
+    examples = [example for example in read_class_folders(data, files) if example.split in (None, "train")]
     if not examples:
         raise DatasetError(f"{data}: has no train split")
-    return examples
+    photos = [example for example in examples if example.path.suffix.lower() in PHOTO_SUFFIXES]
+    return photos, [example for example in examples if example.path.suffix.lower() not in PHOTO_SUFFIXES]
 
 
-def _find_hands(pipeline: Pipeline, examples: Sequence[Example], lesson: Lesson) -> list[Keepsake]:
-    def search(example: Example) -> list[Candidate]:
-        picture = open_photo(example.path, str(example.path)).pixels
-        return keepsakes.candidates(pipeline, picture, example.labels[0], example.digest)
-
+def _from_files(
+    search: Callable[[Example], list[Found]], examples: Sequence[Example], lesson: Lesson
+) -> list[list[list[Found]]]:
+    """For each class, what is found in each of its files. The lesson is told of those that give nothing."""
     classes = defaultdict(list)
     searches = ahead(ThreadPoolExecutor(_THREADS), search, examples, 2 * _THREADS)
     with progress_bar("Finding hands", len(examples)) as show:
-        for done, (example, found) in enumerate(zip(examples, searches, strict=True)):
+        for done, (example, future) in enumerate(zip(examples, searches, strict=True)):
             show(done)
             try:
-                if hands := found.result():
-                    classes[example.labels[0]].append(hands)
+                if found := future.result():
+                    classes[example.labels[0]].append(found)
                 else:
                     lesson.handless.append(example.path)
             except MediaError as error:
                 lesson.failures.append(error)
     if empty := sorted({example.labels[0] for example in examples} - classes.keys()):
-        raise DatasetError(f"no hand was found in any readable photo of {', '.join(map(repr, empty))}")
-    return [keepsake for photos in classes.values() for keepsake in keepsakes.shown_hands(photos)]
-
-
-def _taught_model(base: Model, names: Sequence[str], views: fitting.Views, built_ins: bool) -> Model:
-    model = base.part(*base.stages)
-    stage = model.stages["posture"]
-    stage["postures"] = stage["postures"] if built_ins else []
-    model.labels = base.labels[: len(stage["postures"])]
-    model.labels += [name for name in names if name not in (*model.labels, UNKNOWN)]
-    stage |= {"kind": "taught", "places": [None if name == UNKNOWN else model.labels.index(name) for name in names]}
-    model.arrays |= {f"posture/{name}": array for name, array in fitting.fit(views)._asdict().items()}
-    model.about["description"] = "Taught postures. The file holds a small crop of each example's hand"
-    return model
+        causes = "".join(f"; {failure}" for failure in lesson.failures[:1])
+        raise DatasetError(f"no hand was found in any readable file of {', '.join(map(repr, empty))}{causes}")
+    return list(classes.values())

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from handcue.errors import ModelError, UsageError
 from handcue.files import replacing
 from handcue.progress import progress_bar
+from handcue.training.distributed import average, join, rank
 from handcue.training.optimizers import Optimizers, adamw
 from handcue.training.precision import mixed_precision
 
@@ -77,7 +78,7 @@ def train(
     Returns:
         The mean of each loss term over stretches of steps. The network is left on the CPU, in evaluation mode.
     """
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = join()
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimizers = plan.optimizers(network)
     parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimizers]
@@ -88,13 +89,15 @@ def train(
             part.load_state_dict(state)
 
     started, saved = time.monotonic() - seconds, seconds
-    with progress_bar("Training", total=1.0) as show:
+    with progress_bar("Training", total=1.0, enabled=not rank()) as show:
         while (done := plan.spent(step, seconds)) < 1:
-            rng = np.random.default_rng([plan.seed, step])
+            rng = np.random.default_rng([plan.seed, step, rank()])
             torch.manual_seed(rng.integers(2**62))
             batch = [torch.from_numpy(array).to(device) for array in batches(rng)]
             recent.append(_step(network, batch, optimizers, plan.rate * plan.schedule(done)))
-            step, seconds = step + 1, time.monotonic() - started
+            # All processes must agree on when the time is up.
+            average([clock := torch.tensor([time.monotonic() - started], device=device)])
+            step, seconds = step + 1, clock.item()
             finished = plan.spent(step, seconds) >= 1
             if finished or step % _STEPS_PER_RECORD == 0:
                 means = {name: float(np.mean([terms[name] for terms in recent])) for name in recent[0]}
@@ -102,7 +105,7 @@ def train(
                 history.append({"step": step, "seconds": seconds, **means, **(probe() if probe else {})})
                 network.train()
                 recent = []
-            if checkpoint and (finished or seconds - saved >= _SECONDS_BETWEEN_SAVES):
+            if checkpoint and not rank() and (finished or seconds - saved >= _SECONDS_BETWEEN_SAVES):
                 with replacing(checkpoint) as scratch:
                     torch.save(([part.state_dict() for part in parts], step, seconds, history), scratch)
                 saved = seconds
@@ -126,6 +129,7 @@ def _step(network: Trainable, batch: list[Tensor], optimizers: Optimizers, rate:
         raise ModelError("training diverged: the loss is not a number. The last checkpoint is kept")
     network.zero_grad()
     total.backward()
+    average([parameter.grad for parameter in network.parameters() if parameter.grad is not None])
     nn.utils.clip_grad_norm_(network.parameters(), 10.0, foreach=True)
     for optimizer in optimizers:
         for group in optimizer.param_groups:

@@ -11,6 +11,7 @@ import numpy as np
 from handcue.datasets.splits import Splits
 from handcue.errors import UsageError
 from handcue.models.file import LEARNED_FROM, Model, check_destination
+from handcue.training.distributed import rank
 from handcue.training.du.recipe import train_bisl
 from handcue.training.feng import train_classifier
 from handcue.training.nets.lenet import DESIGNS
@@ -40,6 +41,7 @@ def train_model(splits: Splits, request: Request, out: Path, resume: bool = Fals
     model = RECIPES[request.arch](splits, replace(request, checkpoint=checkpoint))
     model.about["description"] = f"{request.arch}, trained on {len(splits.train)} pictures"
     model.arrays[LEARNED_FROM] = np.sort(digests)
-    model.save(out)
-    shutil.rmtree(folder, ignore_errors=True)
+    if not rank():
+        model.save(out)
+        shutil.rmtree(folder, ignore_errors=True)
     return model

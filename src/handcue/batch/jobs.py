@@ -1,16 +1,13 @@
-"""Many sources in one run, in order, on one core or several. A source that fails does not stop the rest."""
+"""Recognising sources one after another. One that fails does not stop the rest."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-
 from handcue.concurrency import ahead
-from handcue.errors import MediaError, UsageError
+from handcue.errors import MediaError
 from handcue.media.destinations import is_file_source
 from handcue.media.drawing import annotate
 from handcue.media.frame import Footage
@@ -28,27 +25,17 @@ class Job(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A result or a source's failure, and how many jobs are done with it."""
+    """A result or a source's failure, and the share of the source that is done with it."""
 
     outcome: Result | MediaError
     done: float
 
 
-def run_jobs(make: Callable[[], Recognizer], jobs: Sequence[Job], workers: int = 1) -> Generator[Step, None, None]:
-    """Recognise every source. With several workers, ``make`` is sent to each process, so it must pickle."""
-    recognizer = make()
-    if workers > 1 and len(jobs) > 1:
-        if not all(is_file_source(job.source) for job in jobs):
-            raise UsageError("several workers share out files, not cameras or streams")
-        runs = _in_processes(make, jobs, min(workers, len(jobs)))
-    else:
-        runs = _in_turn(recognizer, jobs)
-    with closing(runs):
-        for number, steps in enumerate(runs):
-            yield from (Step(outcome, number + done) for outcome, done in steps)
+# The steps of each job, in the jobs' order.
+Runs = Generator[Iterable[Step], None, None]
 
 
-def _in_turn(recognizer: Recognizer, jobs: Sequence[Job]) -> Generator[Iterator[Step], None, None]:
+def in_turn(recognizer: Recognizer, jobs: Sequence[Job]) -> Runs:
     # Decoding a photo takes as long as recognising it, so the next is opened meanwhile. A live source must not wait.
     depth = 2 if all(is_file_source(job.source) for job in jobs) else 0
     with closing(ahead(ThreadPoolExecutor(1), lambda job: open_source(job.source), jobs, depth)) as opened:
@@ -85,25 +72,5 @@ def _results(recognizer: Recognizer, footage: Footage, path: Path | None) -> Ite
         raise stopped
 
 
-_worker: Recognizer
-
-
-def _start_worker(make: Callable[[], Recognizer]) -> None:
-    global _worker
-    cv2.setNumThreads(1)
-    _worker = make()
-
-
-def _work(jobs: Sequence[Job]) -> list[list[Step]]:
-    return [list(_steps(_worker, job, lambda job=job: open_source(job.source))) for job in jobs]  # type: ignore[misc]
-
-
-def _in_processes(
-    make: Callable[[], Recognizer], jobs: Sequence[Job], workers: int
-) -> Generator[Iterator[Step], None, None]:
-    size = min(max(len(jobs) // (64 * workers), 1), 16)
-    shares = (jobs[start : start + size] for start in range(0, len(jobs), size))
-    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (make,))
-    with closing(ahead(pool, _work, shares, 4 * workers)) as begun:
-        for share in begun:
-            yield from map(iter, share.result())
+def all_steps(recognizer: Recognizer, job: Job) -> list[Step]:
+    return list(_steps(recognizer, job, lambda: open_source(job.source)))

@@ -1,0 +1,114 @@
+"""Where a gesture starts and ends in an untrimmed stream: from leaving a resting state to settling again."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from handcue.posture.features import features
+from handcue.skeleton import INDEX_TIP, PALM, THUMB_TIP, palm_size
+from handcue.stages import Sighting
+
+# Change is measured over this many seconds, in units of posture distance.
+_SPAN, _ACTIVE, _NEAR = 0.125, 0.3, 0.6
+_PER_PALM_MOVED = 1.3
+_SETTLE, _GONE, _HOLD, _LONGEST = 0.125, 0.19, 1.5, 8.0
+
+
+class Moment(NamedTuple):
+    """The one or two largest hands of a frame.
+
+    Attributes:
+        shape: Their mean features.
+        places: x and y of the palms' centre, and of the larger hand's index and thumb tips, in pixels.
+        palm: The larger hand's size.
+    """
+
+    time: float
+    shape: np.ndarray
+    places: np.ndarray
+    palm: float
+    hands: tuple[int, ...]
+
+    @classmethod
+    def of(cls, time: float, sightings: Mapping[int, Sighting]) -> "Moment | None":
+        hands = [
+            (palm_size(hand.landmarks), number, hand.landmarks, features(hand.embedding, hand.landmarks))
+            for number, hand in sightings.items()
+            if hand.landmarks is not None and hand.embedding is not None
+        ]
+        if not hands:
+            return None
+        palms, numbers, skeletons, shapes = zip(*sorted(hands, key=lambda hand: -hand[0])[:2], strict=True)
+        centre = sum(skeleton[PALM, :2].sum(axis=0) for skeleton in skeletons) / (len(PALM) * len(skeletons))
+        places = np.concatenate([centre, skeletons[0][(INDEX_TIP, THUMB_TIP), :2].ravel()])
+        return cls(time, sum(shapes) / len(shapes), places, palms[0], tuple(sorted(numbers)))
+
+    def unlike(self, other: "Moment") -> float:
+        gap = self.shape - other.shape
+        return math.sqrt(gap @ gap)
+
+    def change_from(self, other: "Moment") -> float:
+        return math.hypot(
+            self.unlike(other), _PER_PALM_MOVED * math.dist(self.places[:2], other.places[:2]) / self.palm
+        )
+
+
+@dataclass
+class Episode:
+    """``active`` is the time of its last change, and ``reach`` how far it got from its first moment."""
+
+    moments: list[Moment] = field(default_factory=list)
+    active: float = 0.0
+    reach: float = 0.0
+
+    @property
+    def came_back(self) -> bool:
+        return self.reach > _NEAR and self.moments[-1].unlike(self.moments[0]) < min(_NEAR, 0.6 * self.reach)
+
+
+class EpisodeCutter:
+    """An episode ends when the hands come back to the posture that they left, hold another for long, or go."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Moment] = deque()
+        self._open: Episode | None = None
+        self._left: Moment | None = None
+
+    def add(self, time: float, moment: Moment | None) -> Episode | None:
+        recent = self._recent
+        if moment is None:
+            return self.finish() if recent and time - recent[-1].time > _GONE else None
+        recent.append(moment)
+        while len(recent) > 2 and time - recent[1].time > _SPAN:
+            recent.popleft()
+        changing = len(recent) == 1 or moment.change_from(recent[0]) > _ACTIVE
+        episode = self._open
+        if episode is None:
+            self._open = Episode(list(recent), time) if changing else None
+            return None
+        episode.moments.append(moment)
+        episode.active = time if changing else episode.active
+        episode.reach = max(episode.reach, moment.change_from(episode.moments[0]))
+        still = time - episode.active
+        if still > _SETTLE and self._only_returns(episode):
+            self._open = self._left = None
+        elif (still > _SETTLE and episode.came_back) or still > _HOLD or time - episode.moments[0].time > _LONGEST:
+            self._left = episode.moments[0] if episode.reach > _NEAR and not episode.came_back else None
+            self._open = None
+            return episode
+        return None
+
+    def _only_returns(self, episode: Episode) -> bool:
+        """Whether it is just the way back to rest from a posture that was held, and has been given already."""
+        brief = episode.active - episode.moments[0].time < 1
+        return self._left is not None and brief and episode.moments[-1].unlike(self._left) < _NEAR
+
+    def finish(self) -> Episode | None:
+        episode = None if self._open and self._only_returns(self._open) else self._open
+        self._open = self._left = None
+        self._recent.clear()
+        return episode

@@ -1,0 +1,93 @@
+"""Motions taught from rendered clips."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scenes import class_folders, clip, gestures, photo, room, save_clip, track
+
+from handcue import Recognizer, teach
+from handcue.datasets.render import View
+
+SIZE = (400, 300)
+
+
+def performance(name, x=200, length=120, pace=1.0):
+    """Keys for a gesture that starts and ends as a still fist."""
+    home = View(x, 180, length)
+    middles = {
+        "flash": [("palm", home), ("palm", home)],
+        "snip": [("peace", home), ("peace", home)],
+        "lift": [("fist", replace(home, y=180 - 0.7 * length))] * 2,
+        "other": [("call", home), ("call", home)],
+    }
+    steps = [("fist", home), ("fist", home), *middles[name], ("fist", home), ("fist", home)]
+    return [(time * pace, *step) for time, step in zip((0, 0.4, 0.7, 1.1, 1.4, 2.0), steps, strict=True)]
+
+
+def clip_folders(root, names):
+    for name in names:
+        for index, (x, length, pace) in enumerate([(180, 110, 0.9), (200, 130, 1.0), (230, 120, 1.2)]):
+            save_clip(root / name / f"{index}.mp4", clip(performance(name, x, length, pace), 10))
+    return root
+
+
+def motions(events):
+    return [event for event in events if event.kind == "motion"]
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    return teach(clip_folders(tmp_path_factory.mktemp("clips"), ["flash", "snip", "lift"]))
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_an_untrimmed_stream_gives_one_event_for_each_gesture(lesson, rate):
+    order, keys = ["snip", "other", "lift", "flash", "flash"], []
+    for index, name in enumerate(order):
+        keys += [(time + 2 + 3 * index, pose, view) for time, pose, view in performance(name, 210, 100, 1.1)]
+    results, events = track(Recognizer(lesson.model), clip([(0, *keys[0][1:]), *keys], rate))
+    assert [event.gesture for event in motions(events)] == ["snip", "lift", "flash", "flash"]
+    first = motions(events)[0]
+    assert (first.start, first.end, first.hands) == (pytest.approx(2.45, abs=0.2), pytest.approx(3.55, abs=0.2), (1,))
+    assert next(result.time for result in results if motions(result.events)) <= 2 + 1.4 * 1.1 + 0.3
+
+
+def test_rest_and_an_empty_room_are_silent(lesson):
+    rng = np.random.default_rng(0)
+    pictures = [photo("fist")] * 50 + [room(*SIZE)] * 10 + [photo("fist")] * 30
+    frames = [(i / 10, (p + rng.normal(0, 3, p.shape)).clip(0, 255).astype(np.uint8)) for i, p in enumerate(pictures)]
+    assert motions(track(Recognizer(lesson.model), frames)[1]) == []
+
+
+def test_postures_and_motions_are_added_to_each_other(lesson, tmp_path):
+    class_folders(clip_folders(tmp_path / "more", ["other"]), {"victory": "peace"}, 5)
+    later = teach(tmp_path / "more", tmp_path / "m", lesson.model)
+    assert later.counts == {"victory": 5, "flash": 3, "lift": 3, "other": 3, "snip": 3}
+    assert later.scores.accuracy == 1
+    recognizer = Recognizer(tmp_path / "m")
+    assert gestures(recognizer.recognize(photo(), "rgb")) == ["victory"]
+    for name in ("other", "lift"):
+        assert [event.gesture for event in motions(track(recognizer, clip(performance(name), 15))[1])] == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("a.srt", "1\n00:00:00,000 --> 00:00:01,000\nPaix, <\u200bb> et --\u200b> là\n\n"),
+        ("a.vtt", "WEBVTT\n\n00:00:00.000 --> 00:00:01.000\nPaix, &lt;b&gt; et --&gt; là\n\n"),
+    ],
+)
+def test_phrases_reach_the_transcript_and_subtitles_as_text(cli, name, expected):
+    save_clip(Path("a.mp4"), [(index / 10, photo("peace" if index < 7 else "fist")) for index in range(14)])
+    Path("say.csv").write_text('\ufeffgesture,phrase\r\n\r\npeace,"Paix, <b>\net --> là"\r\n', "utf-8")
+    run = cli("recognize", "a.mp4", "--phrases", "say.csv", "--transcript", "--save", name)
+    assert (run.status, run.out) == (0, "0:00.0  Paix, <b> et --> là\n")
+    assert Path(name).read_text("utf-8") == expected
+
+
+def test_a_phrase_for_a_gesture_that_the_model_lacks_is_refused(cli):
+    Path("say.csv").write_text("peace,hi\npiece,hello\n")
+    run = cli("recognize", "a.mp4", "--phrases", "say.csv", "--transcript")
+    assert (run.status, "say.csv:2: the model has no gesture 'piece'" in run.err) == (2, True)
