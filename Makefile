@@ -1,5 +1,6 @@
 PYTHON ?= python3
 DATA ?= data
+BENCHMARKS ?= accuracy landmarks teaching motions speed memory bisl commands server
 BIN := .venv/bin
 PEER := .venv-mediapipe/bin
 
@@ -17,7 +18,7 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 
 benchmark: .venv/has-dev $(PEER)/has-mediapipe
-	for name in accuracy landmarks teaching speed memory; do $(BIN)/python benchmarks/$$name.py --data "$(DATA)" || exit; done
+	for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py --data "$(DATA)" || exit; done
 
 weights: .venv/has-dev
 	$(BIN)/pip install -q ai-edge-litert

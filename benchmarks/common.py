@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -65,6 +66,10 @@ def linto(data):
     """The same, for the photos that show only built-in postures."""
     examples = [example for example in read_dataset(data / "linto") if set(example.labels) <= LINTO_POSTURES.keys()]
     return [(read_photo(e.path), {LINTO_POSTURES[label] for label in e.labels}, e) for e in examples if e.labels]
+
+
+def megabytes(field, process="self"):
+    return round(int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1024)
 
 
 def print_table(header, rows):

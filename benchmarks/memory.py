@@ -1,18 +1,12 @@
 """Resident memory over 100,000 tracked frames, in which hands keep coming and going. Linux only."""
 
-import re
-from pathlib import Path
 
-from common import arguments, print_table
+from common import arguments, megabytes, print_table
 
 import handcue
 from handcue.media import open_source
 
 FRAMES = 100_000
-
-
-def megabytes(field):
-    return round(int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024)
 
 
 def rows(options):

@@ -15,7 +15,8 @@ from handcue.posture.second_look import SecondLook
 from handcue.runtime import Network, Runtime
 from handcue.skeleton import moved, outline_box
 from handcue.training import loop
-from handcue.training.export import check_parity, export, quantize
+from handcue.training.export import check_parity, export
+from handcue.training.int8 import quantize
 from handcue.training.loop import Plan, Trainable, train
 from handcue.training.nets.parts import TopDown, conv, light_block
 from handcue.training.nets.second_look import SecondLookNet
@@ -125,7 +126,7 @@ def test_the_same_parts_give_yolov4s_grids_and_channels():
     boxes, scores = network(pictures)
     assert [head.out_channels for head in network.heads] == [45] * 3
     assert scores.shape == (1, 3 * (52**2 + 26**2 + 13**2), 10)
-    assert boxes[0, 4].tolist() == pytest.approx([4, -8, 20, 16], abs=0.5)
+    assert boxes[0, 52**2 + 1].tolist() == pytest.approx([4, -8, 20, 16], abs=0.5)
     assert all(term > 0 for term in network.losses(pictures, torch.tensor([[0, 7, 50, 60, 150, 200.0]])).values())
     assert network.losses(pictures, torch.zeros(0, 6))["box"] == 0
 

@@ -51,16 +51,20 @@ def on_cluster(make: Callable[[], Recognizer], jobs: Sequence[Job], address: str
 def _mapped(dataset: ray.data.Dataset, stage: type, *arguments: object) -> ray.data.Dataset:
     # Half a core each, so that the tasks which feed the workers can always run.
     pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(int(ray.cluster_resources()["CPU"]), 1))
-    return dataset.map_batches(stage, fn_constructor_args=arguments, compute=pool, num_cpus=0.5, batch_format="pyarrow")
+    # By reference: Ray cannot restart a worker whose own arguments are as large as a model.
+    return dataset.map_batches(
+        stage, fn_constructor_args=([ray.put(arguments)],), compute=pool, num_cpus=0.5, batch_format="pyarrow"
+    )
 
 
 class _Rows:
-    def __init__(self, make: Callable[[], Recognizer], events: bool) -> None:
-        self._recognizer, self._events = make(), events
+    def __init__(self, arguments: list[ray.ObjectRef]) -> None:
+        make, self._events = ray.get(arguments[0])
+        self._recognizer = make()
 
     def __call__(self, batch: pa.Table) -> Iterator[pa.Table]:
         for path in batch["path"].to_pylist():
-            rows = []
+            rows: list[dict[str, Any]] = []
             for outcome, _ in all_steps(self._recognizer, Job(path)):
                 failed = isinstance(outcome, MediaError)
                 rows += [{"source": path, "error": str(outcome)}] if failed else outcome.entries(self._events)  # type: ignore[union-attr]
@@ -70,8 +74,9 @@ class _Rows:
 
 
 class _Steps:
-    def __init__(self, make: Callable[[], Recognizer], jobs: Sequence[Job], folder: Path) -> None:
-        self._recognizer, self._jobs = make(), jobs
+    def __init__(self, arguments: list[ray.ObjectRef]) -> None:
+        make, self._jobs, folder = ray.get(arguments[0])
+        self._recognizer = make()
         if folder.is_dir():
             os.chdir(folder)
 

@@ -14,7 +14,7 @@ def detector_input(picture: np.ndarray, long_side: int) -> np.ndarray:
     """Scale a picture to whole cells. A slight stretch costs less than padding, and small pictures at most double."""
     height, width = picture.shape[:2]
     scale = min(long_side / max(height, width), 2.0) / _STRIDE
-    return level(resize(picture, *(_STRIDE * max(2, round(side * scale)) for side in (width, height))))
+    return level(resize(picture, *(_STRIDE * max(2, round(side * scale - 0.01)) for side in (width, height))))
 
 
 class Detector:

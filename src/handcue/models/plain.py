@@ -26,7 +26,7 @@ _SECOND_LOOK = {
 }
 _GRAPHS = {
     "detector": {
-        "input": "uint8 RGB [1, height, width, 3]: scaled to long_side, each side rounded to a multiple of 32, levelled",
+        "input": "uint8 RGB [1, height, width, 3]: scaled to long_side, sides rounded to multiples of 32, levelled",
         "outputs": "boxes [1, N, 4] as x1, y1, x2, y2 in input pixels, and scores [1, N, 1], before suppression",
         "level": _LEVEL,
     },

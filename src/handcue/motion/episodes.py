@@ -45,7 +45,7 @@ class Moment(NamedTuple):
         palms, numbers, skeletons, shapes = zip(*sorted(hands, key=lambda hand: -hand[0])[:2], strict=True)
         centre = sum(skeleton[PALM, :2].sum(axis=0) for skeleton in skeletons) / (len(PALM) * len(skeletons))
         places = np.concatenate([centre, skeletons[0][(INDEX_TIP, THUMB_TIP), :2].ravel()])
-        return cls(time, sum(shapes) / len(shapes), places, palms[0], tuple(sorted(numbers)))
+        return cls(time, (shapes[0] + shapes[-1]) / 2, places, palms[0], tuple(sorted(numbers)))
 
     def unlike(self, other: "Moment") -> float:
         gap = self.shape - other.shape

@@ -67,6 +67,7 @@ def _curves(report: Report, runs: dict[str, Outcomes]) -> None:
 
 
 def _ablation(report: Report, experiment: Experiment) -> dict[str, Outcomes]:
+    ours = experiment.run(paper=False)
     runs = {arch: experiment.run(arch) for arch in DESIGNS}
     order = sorted(runs, key=lambda arch: -np.mean([outcome["accuracy"] for outcome in runs[arch]]))
     agrees = "agrees with" if (order[0], order[-1]) == ("nin-spp", "lenet") else "differs from"
@@ -77,7 +78,7 @@ def _ablation(report: Report, experiment: Experiment) -> dict[str, Outcomes]:
         f"By the paper's recipe, best first: {', '.join(order)}.",
         f"This {agrees} the paper, where nin-spp is best and lenet worst.",
     )
-    runs["nin-spp, our recipe"] = experiment.run(paper=False)
+    runs["nin-spp, our recipe"] = ours
     rows = ([name, _accuracy(outcomes), _PAPER[experiment.name].get(name)] for name, outcomes in runs.items())
     report.table(["network", "ours", "paper"], rows)
     _curves(report, runs)
@@ -97,10 +98,13 @@ def reproduce(data: Path, study: Study) -> Report:
     report.text(
         f"Mean and standard deviation of {study.runs} runs (the paper: 100), at {study.share:.0%} of the full steps.",
         "The paper's recipe is hinge loss and 2,000 iterations of SGD, from a rate of 0.001 that falls 5% every 100. "
-        "Ours adds batch normalisation, dropout, augmentation, Muon and a cosine schedule.",
+        "It gives no batch size; this uses 8. "
+        "Our recipe adds batch normalisation, dropout, augmentation, Muon and a cosine schedule.",
         "The authors' gestures are not public. Ours are digits 0 to 5 of the Sign Language Digits Dataset (Mavi and "
         "Dikle), tested on people who are not in training.",
     )
+    train, test = ([example for example in mnist if example.split == split] for split in ("train", "test"))
+    _ablation(report, Experiment("MNIST", train, test, study))
     parts = _gesture_split(digits, "train", _TRAIN_EACH), _gesture_split(digits, "test", _TEST_EACH)
     gestures = Experiment("gestures", *parts, study)
     runs = _ablation(report, gestures)
@@ -119,6 +123,4 @@ def reproduce(data: Path, study: Study) -> Report:
     )
     report.table(["loss", "ours"], ([loss, _accuracy(gestures.run(loss=loss))] for loss in ("hinge", "softmax")))
 
-    train, test = ([example for example in mnist if example.split == split] for split in ("train", "test"))
-    _ablation(report, Experiment("MNIST", train, test, study))
     return report

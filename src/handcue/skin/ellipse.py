@@ -43,7 +43,7 @@ class Ellipse:
 
     def adapted(self, hand: np.ndarray, home: "Ellipse", share: float) -> "Ellipse":
         """Move part of the way to the skin in an RGB crop of a hand, staying near the home ellipse."""
-        _, cr, cb = cv2.cvtColor(hand, cv2.COLOR_RGB2YCrCb).reshape(-1, 3).T
+        _, cr, cb = cv2.cvtColor(hand, cv2.COLOR_RGB2YCrCb).astype(int).reshape(-1, 3).T
         weights = self.table[cb, cr].astype(float) ** 2 + 1e-6
         drift = np.array([np.average(cb, weights=weights) - home.cb, np.average(cr, weights=weights) - home.cr])
         drift *= min(1, _FARTHEST_DRIFT / (np.linalg.norm(drift) + 1e-6))

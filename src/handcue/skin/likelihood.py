@@ -33,7 +33,7 @@ def _look_up(picture: np.ndarray, table: np.ndarray, step: int) -> tuple[np.ndar
             blue = np.int32(sums[left + two] + sums[right + two]) - green
             cb, cr = (8192 * blue - 2765 * red + 32767) >> 16, (8192 * red - 1332 * blue + 32767) >> 16
             out[x] = colours[np.uint64(256 * cb + cr + 256 * 128 + 128)]
-            colourful = max(colourful, cb * cb + cr * cr)
+            colourful = max(colourful, int(cb * cb + cr * cr))
             left, right = left + stride, right + stride
     return likelihood, colourful
 

@@ -1,27 +1,22 @@
-"""From torch to ONNX, checked against torch; and from float to int8."""
+"""From torch to ONNX, checked against torch."""
 
 import logging
-import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
-import onnx
 import torch
-from onnxruntime import quantization
 from torch import nn
 
 from handcue.errors import ModelError
-from handcue.pixels import LEVEL_MEAN, LEVEL_SPREAD
 from handcue.runtime import Network, Runtime
 
-_INPUT = "pictures"
+INPUT = "pictures"
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """The exporter and the quantiser print advice that our users cannot act on."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
@@ -41,11 +36,11 @@ def export(network: nn.Module, samples: Sequence[np.ndarray], outputs: Sequence[
     """
     network.eval()
     varying = [axis for axis in range(samples[0].ndim) if len({sample.shape[axis] for sample in samples}) > 1]
-    with _quietly():
+    with quietly():
         program = torch.onnx.export(
             network,
             (torch.from_numpy(samples[0]),),
-            input_names=[_INPUT],
+            input_names=[INPUT],
             output_names=list(outputs),
             dynamic_shapes=(dict.fromkeys(varying, torch.export.Dim.DYNAMIC),),
             opset_version=18,
@@ -70,67 +65,3 @@ def check_parity(network: nn.Module, graph: bytes, samples: Iterable[np.ndarray]
         for wanted, got in zip(expected if isinstance(expected, tuple) else [expected], run(sample), strict=True):
             if wanted.shape != got.shape or not np.allclose(got, wanted.numpy(), rtol=1e-2, atol=5e-3):
                 raise ModelError("the exported network does not give the answers of the trained one")
-
-
-class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self, batches: Iterable[np.ndarray]) -> None:
-        self._feeds = ({_INPUT: batch} for batch in batches)
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        return next(self._feeds, None)
-
-
-def quantize(graph: bytes, batches: Iterable[np.ndarray]) -> bytes:
-    """Make a network's body int8, with ranges measured on the batches. Its heads and decoding stay in float."""
-    model = onnx.load_from_string(graph)
-    standardised = _dequantize_input(model.graph)
-    # With the input's own scale, the first layer reads the picture's bytes as they are.
-    same_scale = {"scale": np.array(1 / LEVEL_SPREAD, np.float32), "zero_point": np.array(LEVEL_MEAN, np.uint8)}
-    with tempfile.TemporaryDirectory() as folder, _quietly():
-        source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
-        onnx.save(model, source)
-        quantization.quantize_static(
-            source,
-            target,
-            _Calibration(batches),
-            nodes_to_quantize=_body(model.graph, standardised),
-            per_channel=True,
-            activation_type=quantization.QuantType.QUInt8,
-            # Processors without VNNI overflow on full 8-bit weights.
-            reduce_range=True,
-            extra_options={"CalibMovingAverage": True, "TensorQuantOverrides": {standardised: [same_scale]}},
-        )
-        return target.read_bytes()
-
-
-def _dequantize_input(graph: onnx.GraphProto) -> str:
-    """Replace the float arithmetic of ``standardise`` with one step that ONNX Runtime can fuse away."""
-    turn = next(node for node in graph.node if node.op_type == "Transpose")
-    standardised = next(node for node in graph.node if node.op_type == "Conv").input[0]
-    producers = {output: node for node in graph.node for output in node.output}
-    last = node = producers[standardised]
-    while (node := producers[node.input[0]]) is not turn:
-        graph.node.remove(node)
-    graph.initializer.extend(
-        onnx.numpy_helper.from_array(value, name)
-        for name, value in (("step", np.array(1 / LEVEL_SPREAD, np.float32)), ("zero", np.array(LEVEL_MEAN, np.uint8)))
-    )
-    last.CopyFrom(onnx.helper.make_node("DequantizeLinear", [turn.output[0], "step", "zero"], [standardised], "input"))
-    used = {name for node in graph.node for name in node.input}
-    for constant in [constant for constant in graph.initializer if constant.name not in used]:
-        graph.initializer.remove(constant)
-    return standardised
-
-
-def _body(graph: onnx.GraphProto, start: str) -> list[str]:
-    """The nodes from ``start`` on that feed a convolution."""
-    feeding: set[str] = set()
-    for node in reversed(graph.node):
-        if node.op_type == "Conv" or feeding.intersection(node.output):
-            feeding.update(node.input)
-    reached, names = {start}, []
-    for node in graph.node:
-        if reached.intersection(node.input) and feeding.intersection(node.output):
-            reached.update(node.output)
-            names.append(node.name)
-    return names

@@ -24,7 +24,7 @@ from handcue.training.request import Request
 
 PAPER_SIZE, PAPER_STEPS, PAPER_RATE = 96, 2000, 0.001
 # The paper does not give its batch.
-_PAPER_BATCH, _BATCH = 16, 32
+_PAPER_BATCH, _BATCH = 8, 32
 _MARGIN = 1.3
 _LOCATOR_SLOTS = ("skin", "locate")
 
@@ -114,7 +114,7 @@ def fit(
 
 
 def default_steps(pictures: int) -> int:
-    return min(max(pictures * 3 // 2, 400), 5000)
+    return min(max(pictures, 400), 5000)
 
 
 def default_size(example: Example) -> int:

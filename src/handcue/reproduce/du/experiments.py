@@ -75,7 +75,7 @@ def _recall(report: Report, cascades: dict[str, Cascade], tests: dict[str, list[
     for background, photos in tests.items():
         for name, cascade in cascades.items():
             locator, scenes = (
-                Bisl(**cascade.locator_settings | {"proposals": 8}),
+                cascade.locator(proposals=8),
                 Cascade(photos, cascade.ellipse).scenes,
             )
             lines[f"{background}: {name}"] = _recalls([(locator.boxes(s.likelihood), s.windows) for s in scenes])

@@ -12,13 +12,15 @@ from handcue.training.default.hands import load_photos
 from handcue.training.default.manifest import LONG_SIDE, default_model
 from handcue.training.default.rejects import false_alarms, forearms
 from handcue.training.default.sources import SHAPES
-from handcue.training.export import export, quantize
+from handcue.training.export import export
+from handcue.training.int8 import quantize
 from handcue.training.loop import Plan, train
 from handcue.training.nets.second_look import SecondLookNet
 from handcue.training.nets.yolo import Yolo, narrow_yolo
 from handcue.training.optimizers import muon
 
 STEPS = {"detector": 24_000, "look-1": 11_000, "look-2": 14_000}
+_CALIBRATION_SETS = ("hagrid-frames", "finger-counts", "closeup-counts", "no-hands")
 
 
 def build(data: Path, work: Path, share: float = 1.0) -> Model:
@@ -54,7 +56,12 @@ def train_against_mistakes(network: SecondLookNet, detector: bytes, sets: Sets, 
 def export_detector(network: Yolo, sets: Sets) -> bytes:
     picture = sets["hagrid-frames"][0].picture
     samples = [detector_input(picture, size)[None] for size in (LONG_SIDE, LONG_SIDE // 2)]
-    return export(network, samples, ["boxes", "scores"])
+    scenes = (
+        detector_input(photo.picture, LONG_SIDE)[None]
+        for name in _CALIBRATION_SETS
+        for photo in sets[name][:: len(sets[name]) // 40]
+    )
+    return quantize(export(network, samples, ["boxes", "scores"]), scenes)
 
 
 def export_look(network: SecondLookNet, sets: Sets) -> bytes:

@@ -55,7 +55,7 @@ def window_shares(scenes: Sequence[Scene]) -> list[float]:
 
 def fit_svm(scenes: Sequence[Scene], shares: Sequence[float], rng: np.random.Generator, paper: bool) -> np.ndarray:
     """Hands against random windows. BING's settings give ragged weights; stronger, L2 shrinking gives smooth ones."""
-    features, wanted = [], []
+    features, wanted = list[np.ndarray](), list[bool]()
 
     def add(scene: Scene, boxes: np.ndarray, hand: bool) -> None:
         integral = cv2.integral(scene.likelihood)

@@ -91,9 +91,12 @@ class Cascade:
         )
         return {"weights": weights, "shares": shares, "border": 1, **search}
 
+    def locator(self, **changes: Any) -> Bisl:
+        return Bisl(**self.locator_settings | changes)
+
     @cached_property
     def samples(self) -> list[Sample]:
-        locator, samples = Bisl(**self.locator_settings | {"proposals": 8, "overlap": 0.5}), []
+        locator, samples = self.locator(proposals=8, overlap=0.5), []
         for scene in self.scenes:
             marked = zip(scene.photo.hands, scene.windows, strict=True)
             samples += [Sample(scene, box, self.classes.index(hand.shapes[0])) for hand, box in marked]

@@ -52,20 +52,19 @@ class Yolo(Trainable):
 
     def _predict(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Boxes ``(B, N, 4)``, logits ``(B, N, 1 + classes)`` and priors ``(N, 5)``: x, y, width, height, reach."""
+        # The cells are the last axis until the end: arithmetic along a short axis is several times slower.
         outputs, priors = [], []
         for level, head, grid in zip(self.body(standardise(pictures)), self.heads, self.grids, strict=True):
-            rows, columns = level.shape[2:]
-            outputs.append(head(level).permute(0, 2, 3, 1).reshape(level.shape[0], -1, 5 + self.classes))
-            y, x = (
-                torch.arange(count, device=level.device) * grid.stride + grid.stride / 2 for count in (rows, columns)
-            )
-            fixed = torch.tensor([[0, 0, *anchor, grid.reach * grid.stride] for anchor in grid.anchors]).to(x)
-            axes = torch.eye(2, 5, device=level.device)
-            priors.append((y[:, None, None, None] * axes[1] + (x[:, None, None] * axes[0] + fixed)).reshape(-1, 5))
-        raw, prior = torch.cat(outputs, 1).float(), torch.cat(priors)
-        centres = prior[:, :2] + (raw[..., :2].sigmoid() - 0.5) * prior[:, 4:]
-        halves = prior[:, 2:4] * raw[..., 2:4].clamp(max=4).exp() / 2
-        return torch.cat([centres - halves, centres + halves], -1), raw[..., 4:], prior
+            outputs += head(level).flatten(2).chunk(len(grid.anchors), 1)
+            rows, columns = (torch.arange(count, device=level.device) * float(grid.stride) for count in level.shape[2:])
+            axes = torch.eye(5, 2, device=level.device)[:, :, None, None]
+            for anchor in grid.anchors:
+                fixed = torch.tensor([grid.stride / 2] * 2 + [*anchor, grid.reach * grid.stride], device=level.device)
+                priors.append((axes[:, 0] * columns + fixed[:, None, None] + axes[:, 1] * rows[:, None]).flatten(1))
+        raw, prior = torch.cat(outputs, 2).float(), torch.cat(priors, 1)
+        centres = prior[:2] + (raw[:, :2].sigmoid() - 0.5) * prior[4:]
+        halves = prior[2:4] * raw[:, 2:4].clamp(max=4).exp() / 2
+        return torch.cat([centres - halves, centres + halves], 1).mT, raw[:, 4:].mT, prior.T
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
         """Boxes in pixels, ``(B, N, 4)``, and their scores, ``(B, N, classes or 1)``."""
