@@ -1,4 +1,4 @@
-"""Whole commands, start-up included: a cold start beside MediaPipe's, a folder of photos, and one worker against two."""
+"""Whole commands: a cold start beside MediaPipe's, and folders with one worker and with two."""
 
 import subprocess
 import sys

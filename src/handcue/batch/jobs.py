@@ -46,13 +46,14 @@ def in_turn(recognizer: Recognizer, jobs: Sequence[Job]) -> Runs:
 def _steps(recognizer: Recognizer, job: Job, opened: Callable[[], Footage]) -> Generator[Step, None, None]:
     try:
         footage = opened()
-        for result in _results(recognizer, footage, job.annotated):
+        for result in _results(recognizer, footage, job):
             yield Step(result, min(result.time / footage.seconds, 1) if footage.seconds else 1)
     except MediaError as error:
         yield Step(error, 1)
 
 
-def _results(recognizer: Recognizer, footage: Footage, path: Path | None) -> Iterator[Result]:
+def _results(recognizer: Recognizer, footage: Footage, job: Job) -> Iterator[Result]:
+    path = job.annotated
     if path and footage.still != (path.suffix.lower() in PHOTO_OUTPUTS):
         raise MediaError(f"{path}: a {'photo' if footage.still else 'video'} cannot be saved as {path.suffix}")
     write, stopped = None, None
@@ -66,7 +67,9 @@ def _results(recognizer: Recognizer, footage: Footage, path: Path | None) -> Ite
                     write = write or stack.enter_context(video_writer(path, frame.size, footage.rate))
                     write(annotate(frame.original(), result), frame.time)
         except (MediaError, KeyboardInterrupt, GeneratorExit) as error:
-            # What was recorded so far is kept: a camera ends no other way.
+            # What was recorded so far is kept if there is no more to be had. A camera ends no other way.
+            if is_file_source(job.source) and not isinstance(error, MediaError):
+                raise
             stopped = error
     if stopped:
         raise stopped

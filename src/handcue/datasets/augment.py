@@ -27,13 +27,13 @@ class CameraFaults:
         """Spoil a picture. ``blur`` is the longest streak, in pixels."""
         size = len(picture)
         chance = rng.random(7)
-        if chance[0] < 0.2:
+        if chance[0] < 0.25:
             reach = max(1, round(rng.uniform(0.1, 0.5) * blur))
             streak = np.zeros((2 * reach + 1,) * 2, np.uint8)
             lean = round(reach * np.clip(rng.normal(0, 0.4), -1, 1))
             cv2.line(streak, (0, reach - lean), (2 * reach, reach + lean), 1)
             picture = cv2.filter2D(picture, -1, (streak.T if chance[0] < 0.07 else streak) / streak.sum())
-        elif chance[0] < 0.4:
+        elif chance[0] < 0.47:
             small = round(size / (1 + rng.uniform(0.02, 0.2) * blur))
             picture = cv2.resize(cv2.resize(picture, (small, small), interpolation=cv2.INTER_AREA), (size, size))
         if chance[1] < 0.3:

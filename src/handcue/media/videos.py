@@ -44,7 +44,7 @@ def open_video(file: File, name: str) -> Footage:
 def recorded(container: InputContainer, name: str) -> Footage:
     """Every frame of an opened video."""
     seconds = container.duration / av.time_base if container.duration else None
-    frames = marking_last(read_ahead(pending() for pending in decode(container, name)))
+    frames = marking_last(pending() for pending in read_ahead(decode(container, name)))
     return Footage(frames, seconds=seconds, rate=_rate(container))
 
 
@@ -138,5 +138,5 @@ def _frame(picture: av.VideoFrame, reformatter: VideoReformatter, name: str, ind
     size = (picture.height, picture.width) if turns % 2 else (picture.width, picture.height)
     shrink = max(max(size) // _ENOUGH_PIXELS, 1)
     pixels = upright(shrink, reformatter)
-    # The caller's thread must not share this thread's converter.
+    # A converter is set up for one size at a time.
     return Frame(pixels, size, lambda: pixels if shrink == 1 else upright(1, VideoReformatter()), name, index, time)

@@ -80,6 +80,8 @@ def train(
     """
     device = join()
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    # torch.manual_seed would queue a call, with its stack trace, for every kind of device at every step.
+    generator = torch.cuda.default_generators[device.index or 0] if device.type == "cuda" else torch.default_generator
     optimizers = plan.optimizers(network)
     parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimizers]
     step, seconds, history, recent = 0, 0.0, [], []
@@ -92,7 +94,7 @@ def train(
     with progress_bar("Training", total=1.0, enabled=not rank()) as show:
         while (done := plan.spent(step, seconds)) < 1:
             rng = np.random.default_rng([plan.seed, step, rank()])
-            torch.manual_seed(rng.integers(2**62))
+            generator.manual_seed(int(rng.integers(2**62)))
             batch = [torch.from_numpy(array).to(device) for array in batches(rng)]
             recent.append(_step(network, batch, optimizers, plan.rate * plan.schedule(done)))
             # All processes must agree on when the time is up.
