@@ -1,6 +1,5 @@
 """Resident memory over 100,000 tracked frames, in which hands keep coming and going. Linux only."""
 
-
 from common import arguments, megabytes, print_table
 
 import handcue

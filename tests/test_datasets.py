@@ -78,6 +78,52 @@ def test_voc(tmp_path, size):
         read_dataset(tmp_path)
 
 
+def test_a_bad_voc_box_and_a_yolo_label_without_a_picture_are_named(tmp_path):
+    box = "<bndbox><xmin>100</xmin><ymin>30</ymin><xmax>900</xmax><ymax>150</ymax></bndbox>"
+    write(tmp_path / "voc/a.xml", f"<annotation>\n\n<object><name>ok</name>{box}</object></annotation>")
+    save_photo(tmp_path / "voc/a.jpg")
+    with pytest.raises(DatasetError, match=r"a\.xml:3: a box lies outside"):
+        read_dataset(tmp_path / "voc")
+    write(tmp_path / "yolo/data.yaml", "names: [fist]")
+    save_photo(tmp_path / "yolo/images/a.png")
+    write(tmp_path / "yolo/labels/b.txt", "0 .5 .5 .1 .1")
+    with pytest.raises(DatasetError, match=r"b\.txt: there is no picture"):
+        read_dataset(tmp_path / "yolo")
+
+
+def coco(name="a.jpg", **changes):
+    images = [{"id": 7, "file_name": name, "width": 400, "height": 300}]
+    boxes = [{"id": 1, "image_id": 7, "category_id": 3, "bbox": [100, 30, 200, 120], **changes}]
+    return json.dumps({"images": images, "categories": [{"id": 3, "name": "ok"}], "annotations": boxes}, indent=1)
+
+
+@pytest.mark.parametrize(
+    ("file", "folder"), [("{}/_annotations.coco.json", "{}"), ("annotations/instances_{}2017.json", "images/{}2017")]
+)
+@pytest.mark.parametrize("name", ["a.jpg", r"C:\\Users\\somebody\\a.jpg"])
+def test_coco(tmp_path, file, folder, name):
+    for part in ("train", "val"):
+        write(tmp_path / file.format(part), "\ufeff" + coco(name))
+        save_photo(tmp_path / folder.format(part) / "a.jpg")
+    assert facts(tmp_path) == [("a.jpg", ("ok",), part, [BOX]) for part in ("train", "val")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (coco(category_id=4), "json:19, annotation 1: class id 4"),
+        (coco(bbox=[300, 0, 300, 50]), "json:19, annotation 1: a box lies outside"),
+        (coco("b.jpg"), "json:5: there is no picture named b"),
+    ],
+    ids=["class", "box", "picture"],
+)
+def test_bad_coco_is_named_by_line(tmp_path, text, message):
+    write(tmp_path / "set.json", text)
+    save_photo(tmp_path / "a.jpg")
+    with pytest.raises(DatasetError, match=message):
+        read_dataset(tmp_path)
+
+
 def test_hagrid(tmp_path):
     write(
         tmp_path / "ann_val/ok.json",

@@ -16,6 +16,9 @@ class MediaError(HandcueError):
 class NeedsColourError(MediaError):
     """A grey picture, given to a model that goes by the colour of skin."""
 
+    def __init__(self, message: str = "the picture is grey, and this model needs colour: the default model does not"):
+        super().__init__(message)
+
 
 class ModelError(HandcueError):
     """A model that cannot be found, read or run."""

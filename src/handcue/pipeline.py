@@ -33,8 +33,8 @@ class Pipeline:
     adapts: bool
 
     def __post_init__(self) -> None:
-        if self.posture and self.posture.count != len(self.labels):
-            raise ModelError("the model is damaged: its labels do not match its posture stage")
+        if getattr(self.posture or self.locator, "count", 0) != len(self.labels):
+            raise ModelError("the model is damaged: its labels do not match its stages")
         if not isinstance(self.max_hands, int) or self.max_hands < 1:
             raise UsageError(f"the most hands must be a whole number from 1 up, not {self.max_hands!r}")
         if not 0 <= self.threshold <= 1:

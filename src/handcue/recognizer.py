@@ -63,6 +63,7 @@ class Recognizer:
             raise UsageError(f"the model has no gesture {strangers[0]!r}; it knows {', '.join(known)}")
         if locator is None:
             raise ModelError("the model is damaged: it has no locate stage")
+        self._reads_maps = loaded.stages.get("skin", {}).get("kind") == "likelihood"
         options = set(self.gestures), max_hands, threshold, mirrored, light == "adaptive"
         self.pipeline = Pipeline(skin, locator, posture, motion, loaded.labels, *options)
 
@@ -82,7 +83,7 @@ class Recognizer:
 
     def recognize_map(self, likelihood: np.ndarray) -> Result:
         """Run a model such as bisl on any ``(H, W)`` uint8 likelihood map, in place of its own skin map."""
-        if not self.pipeline.skin:
+        if not self._reads_maps:
             raise UsageError("this model looks at pictures, not at likelihood maps: use bisl")
         if not isinstance(likelihood, np.ndarray) or likelihood.ndim != 2:
             raise UsageError("a likelihood map is an array of the shape (height, width)")

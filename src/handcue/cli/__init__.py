@@ -7,7 +7,7 @@ import warnings
 import cv2
 import typer
 
-from handcue.cli import demo, evaluate, export, models, recognize, reproduce, serve, teach, train
+from handcue.cli import demo, evaluate, export, models, recognize, reproduce, segment, serve, teach, train
 from handcue.cli.common import complain
 from handcue.errors import HandcueError, ModelError, UsageError
 
@@ -28,6 +28,7 @@ for command in (
     train.train,
     evaluate.evaluate,
     reproduce.reproduce,
+    segment.segment,
     models.models,
     export.export,
 ):

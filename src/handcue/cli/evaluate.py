@@ -1,17 +1,22 @@
 import json as json_format
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
-from handcue.cli.common import JsonOption, ModelOption, check_report_path, complain
+from handcue.cli.common import JsonOption, ModelOption, check_report_path, complain, needing
 from handcue.media.tables import printable
 from handcue.models.file import load_model
 from handcue.recognizer import DEFAULT_MODEL
 
 
+def _row(entry: dict[str, Any]) -> str:
+    precision = "" if entry["precision"] is None else f"{entry['precision']:.1%}"
+    return f"{entry['count']:>8} {entry['recall']:>7.1%} {precision:>9}"
+
+
 def evaluate(
-    data: Annotated[Path, Argument(help="Class folders, MNIST, HaGRID, Pascal VOC or YOLO.")],
+    data: Annotated[Path, Argument(help="Class folders, MNIST, HaGRID, Pascal VOC, COCO or YOLO.")],
     model: ModelOption = DEFAULT_MODEL,
     json: JsonOption = False,
     split: Annotated[
@@ -32,12 +37,16 @@ def evaluate(
     if json:
         print(json_format.dumps(evaluation.to_dict()))
     else:
-        print(f"Accuracy: {scores.summary()}", *evaluation.notes, "", sep="\n")
+        print(*evaluation.headlines(), *evaluation.notes, "", sep="\n")
         print(f"{'pictures':>8} {'recall':>7} {'precision':>9}  class")
         for name, entry in scores.per_class().items():
-            precision = "" if entry["precision"] is None else f"{entry['precision']:.1%}"
-            print(f"{entry['count']:>8} {entry['recall']:>7.1%} {precision:>9}  {printable(name)}")
+            print(f"{_row(entry)}  {printable(name)}")
         print("", *map(printable, scores.confusions()), sep="\n")
+        if evaluation.detections:
+            print(f"\n{'boxes':>8} {'recall':>7} {'precision':>9} {'AP50':>6}  class")
+            for name, entry in evaluation.detections.classes.items():
+                print(f"{_row(entry)} {entry['AP50']:>6.3f}  {printable(name)}")
     if report:
-        evaluation.report(f"{Path(model).name} on {data.resolve().name}").save(report)
+        with needing("train"):
+            evaluation.report(f"{Path(model).name} on {data.resolve().name}").save(report)
     raise Exit(1 if evaluation.failures else 0)

@@ -9,8 +9,8 @@ from handcue.media.tables import printable
 
 
 def reproduce(
-    paper: Annotated[Literal["du", "feng"], Argument(help="The paper, by its first author.")],
-    data: Annotated[Path, Option(help="The folder that holds marcel (du), or digits and mnist.npz (feng).")],
+    paper: Annotated[Literal["du", "zhang", "feng"], Argument(help="The paper, by its first author.")],
+    data: Annotated[Path, Option(help="The folder that holds the public sets that the paper's page names.")],
     out: Annotated[Path | None, Option(help="The HTML report; by default reproduce-PAPER.html.")] = None,
     runs: Annotated[int, Option(min=1, help="Repeat each training this often, for a mean and a spread.")] = 1,
     share: Annotated[float, Option(min=0.001, help="Scale every training's steps, for a quick look.")] = 1.0,

@@ -8,8 +8,8 @@ from handcue.media.tables import printable
 
 
 def train(
-    arch: Annotated[str, Argument(help="lenet, lenet-spp, lenet-nin, nin-spp or bisl.")],
-    data: Annotated[Path, Argument(help="Class folders, MNIST, or (for bisl) boxes.")],
+    arch: Annotated[str, Argument(help="yolov4, yolov3, ssd, bisl, lenet, lenet-spp, lenet-nin or nin-spp.")],
+    data: Annotated[Path, Argument(help="Class folders, MNIST, YOLO, Pascal VOC, COCO or HaGRID.")],
     out: Annotated[Path, Option(help="The model file to write.")],
     minutes: Annotated[float | None, Option(help="Train for this long.")] = None,
     steps: Annotated[int | None, Option(help="Train for this many batches.")] = None,
@@ -18,11 +18,15 @@ def train(
     group: Annotated[
         str | None, Option(help=r"A pattern that finds the person in a file's name, such as 'p\d+'.")
     ] = None,
-    size: Annotated[int | None, Option(min=32, max=256, help="The side of a classifier's input.")] = None,
+    size: Annotated[int | None, Option(min=32, max=1024, help="The side of the network's input.")] = None,
     loss: Annotated[Literal["hinge", "softmax"], Option(help="A classifier's loss.")] = "hinge",
     pyramid: Annotated[Literal["windows", "bins"], Option(help="With bins, pictures keep their shape.")] = "windows",
     locator: Annotated[str | None, Option(help="Put a classifier behind this model's locator.")] = None,
     paper: Annotated[bool, Option("--paper", help="Train as the paper did, not by our better recipe.")] = False,
+    width: Annotated[float | None, Option(min=0.05, max=2, help="A detector's width; 1 is as published.")] = None,
+    depth: Annotated[float | None, Option(min=0.05, max=2, help="A YOLO's depth; 1 is as published.")] = None,
+    segment: Annotated[bool | None, Option(help="Show a detector only skin. By default yolov4 alone does.")] = None,
+    scales: Annotated[Literal["ssd", "he"], Option(help="SSD's box scales; He's suit small hands.")] = "ssd",
 ) -> None:
     """Train a model on your own data."""
     from handcue.datasets.readers import read_dataset
@@ -37,9 +41,11 @@ def train(
     splits = split(read_dataset(data), group, seed)
     if not rank():
         print(*map(printable, splits.notes), f"Training on {len(splits.train)} pictures", sep="\n", flush=True)
-    request = Request(arch, minutes, steps, seed, None, size, loss, pyramid, locator, paper)
+    request = Request(
+        arch, minutes, steps, seed, None, size, loss, pyramid, locator, paper, width, depth, segment, scales
+    )
     model = train_model(splits, request, out, resume)
     if not rank():
         print(f"Wrote {printable(out)}")
         if splits.test:
-            print(f"Accuracy on the test split: {evaluate(model, splits.test, 'all').scores.summary()}")
+            print("On the test split", *evaluate(model, splits.test, "all").headlines(), sep="\n")

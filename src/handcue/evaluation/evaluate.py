@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from handcue.datasets.example import Example
 from handcue.errors import DatasetError, MediaError
+from handcue.evaluation.detections import Detections, eager_recognizer, score_boxes
 from handcue.evaluation.photos import named_postures
 from handcue.evaluation.report import Report
 from handcue.evaluation.scores import Scores
@@ -39,10 +40,14 @@ class Evaluation:
     answers: list[Answer]
     notes: list[str]
     failures: list[MediaError]
+    detections: Detections | None = None
 
     @property
     def scores(self) -> Scores:
         return Scores([answer.truth for answer in self.answers], [answer.given for answer in self.answers])
+
+    def headlines(self) -> list[str]:
+        return [f"Accuracy: {self.scores.summary()}", *([self.detections.summary()] if self.detections else [])]
 
     def mistakes(self) -> list[Answer]:
         """The surest wrong answers."""
@@ -53,15 +58,23 @@ class Evaluation:
             {"source": str(a.example.path), "truth": a.truth, "given": a.given, "score": round(a.score, 3)}
             for a in self.mistakes()
         ]
-        return {**self.scores.to_dict(), "mistakes": mistakes, "notes": self.notes}
+        boxes = self.detections.to_dict() if self.detections else {}
+        return {**self.scores.to_dict(), **boxes, "mistakes": mistakes, "notes": self.notes}
 
     def report(self, title: str) -> Report:
         report, scores = Report(title), self.scores
-        report.text(f"Accuracy: {scores.summary()}.", *self.notes)
+        report.text(*self.headlines(), *self.notes)
         report.section("Classes")
         report.table(
             ["class", "pictures", "recall", "precision"], ([k, *v.values()] for k, v in scores.per_class().items())
         )
+        if self.detections:
+            report.section(
+                "Boxes", "A box is right at an IoU of 0.5. Recall and precision are at the default threshold."
+            )
+            rows = ([name, *entry.values()] for name, entry in self.detections.classes.items())
+            report.table(["class", "boxes", "recall", "precision", "AP50", "AP50-95"], rows)
+            report.plot("recall", "precision", self.detections.curves)
         report.section("Confusion")
         report.confusion(scores)
         report.section("Worst mistakes")
@@ -83,6 +96,7 @@ def evaluate(model: Model, examples: Sequence[Example], split: str | None = None
     learned = set(model.arrays[LEARNED_FROM].tolist()) if LEARNED_FROM in model.arrays else set()
     recognizer, evaluation = Recognizer(model), Evaluation([], [f"Split: {split}."], [])
     others, seen, labels = [], 0, set(model.labels)
+    boxed, eager = list[tuple[Example, Result]](), eager_recognizer(model)
     with progress_bar("Evaluating", len(chosen)) as show:
         for done, example in enumerate(chosen):
             show(done)
@@ -90,7 +104,10 @@ def evaluate(model: Model, examples: Sequence[Example], split: str | None = None
                 if learned and example.digest in learned:
                     seen += 1
                     continue
-                result = recognizer.recognize(example.path if example.pixels is None else example.picture(), "rgb")
+                picture = example.path if example.pixels is None else example.picture()
+                result = recognizer.recognize(picture, "rgb")
+                if example.boxes is not None:
+                    boxed.append((example, eager.recognize(picture, "rgb")))
             except MediaError as error:
                 evaluation.failures.append(error)
                 continue
@@ -110,4 +127,5 @@ def evaluate(model: Model, examples: Sequence[Example], split: str | None = None
     if not evaluation.answers:
         causes = [*evaluation.notes, *map(str, evaluation.failures[:1])]
         raise DatasetError(f"no picture is left to score. {' '.join(causes)}")
+    evaluation.detections = score_boxes(boxed, model.labels)
     return evaluation

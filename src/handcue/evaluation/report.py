@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
@@ -65,14 +66,17 @@ class Report:
     ) -> None:
         from matplotlib.figure import Figure
 
-        figure = Figure((6.4, 3.4), layout="constrained")
+        figure = Figure((8, 3.8), layout="constrained")
         axes = figure.subplots()
-        for label, (xs, ys) in lines.items():
-            axes.plot(xs, ys, marker=".", label=label)
+        for xs, ys in lines.values():
+            axes.plot(xs, ys, marker="." if len(xs) < 50 else None)
         axes.set(xlabel=x, ylabel=y, xscale="log" if log_x else "linear")
         axes.grid(alpha=0.3)
-        axes.legend()
-        figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+        for text in figure.legend(axes.lines, lines, loc="outside right upper", fontsize="small").get_texts():
+            text.set_parse_math(False)
+        # A class's name may have letters that the font lacks.
+        with warnings.catch_warnings(action="ignore"):
+            figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
         self._parts.append(f"<p>{_image(buffer, 'png', f'{y} against {x}')}</p>")
 
     def save(self, path: Path) -> None:

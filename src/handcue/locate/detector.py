@@ -10,30 +10,36 @@ from handcue.stages import Sighting
 _STRIDE = 32
 
 
-def detector_input(picture: np.ndarray, long_side: int) -> np.ndarray:
+def detector_input(picture: np.ndarray, long_side: int, square: bool = False) -> np.ndarray:
     """Scale a picture to whole cells. A slight stretch costs less than padding, and small pictures at most double."""
     height, width = picture.shape[:2]
     scale = min(long_side / max(height, width), 2.0) / _STRIDE
-    return level(resize(picture, *(_STRIDE * max(2, round(side * scale - 0.01)) for side in (width, height))))
+    sides = (long_side if square else _STRIDE * max(2, round(side * scale - 0.01)) for side in (width, height))
+    return level(resize(picture, *sides))
 
 
 class Detector:
-    """Proposes hands.
+    """Proposes hands, and may name them.
 
     Args:
         long_side: The size at which the network sees a picture.
         threshold: The least score of a proposal.
         overlap: The IoU above which the weaker of two boxes is dropped.
+        square: Whether the network takes only squares, to which a picture is stretched.
+        count: How many of its classes are postures. Any other is an unknown hand.
     """
 
-    def __init__(self, network: Network, long_side: int, threshold: float, overlap: float) -> None:
+    def __init__(
+        self, network: Network, long_side: int, threshold: float, overlap: float, square: bool = False, count: int = 0
+    ) -> None:
         self._network, self._long_side, self._threshold, self._overlap = network, long_side, threshold, overlap
+        self._square, self.count = square, count
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
-        small = detector_input(picture, self._long_side)
+        small = detector_input(picture, self._long_side, self._square)
         (boxes,), (scores,) = self._network(small[None])
         best = scores.max(axis=1)
         likely = np.flatnonzero(best > self._threshold)
         kept = likely[suppress(boxes[likely], best[likely], self._overlap, limit)]
         enlarge = np.array([picture.shape[1] / small.shape[1], picture.shape[0] / small.shape[0]] * 2)
-        return [Sighting(boxes[index] * enlarge, float(best[index])) for index in kept]
+        return [Sighting(boxes[index] * enlarge, float(best[index]), scores[index, : self.count]) for index in kept]

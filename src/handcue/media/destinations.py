@@ -37,7 +37,7 @@ def annotated_paths(sources: Sequence[Source], save: Path) -> list[Path]:
     return paths_in(save, sources)
 
 
-def paths_in(folder: Path, sources: Sequence[Source]) -> list[Path]:
+def paths_in(folder: Path, sources: Sequence[Source], suffix: str | None = None) -> list[Path]:
     """The sources' own layout, below what their paths share, with formats that can be written and no name twice."""
     files = {source: Path(os.path.abspath(str(source))) for source in sources if is_file_source(source)}  # noqa: PTH100
     existing = [path.parent for path in files.values() if os.path.exists(path)]  # noqa: PTH110
@@ -47,7 +47,9 @@ def paths_in(folder: Path, sources: Sequence[Source]) -> list[Path]:
     for source in sources:
         path = files.get(source, Path(f"camera-{source}" if isinstance(source, int) else "stream"))
         path = path.relative_to(shared) if shared and path.is_relative_to(shared) else Path(path.name)
-        if path.suffix.lower() not in PHOTO_OUTPUTS | VIDEO_OUTPUTS:
+        if suffix:
+            path = path.with_name(path.stem + suffix)
+        elif path.suffix.lower() not in PHOTO_OUTPUTS | VIDEO_OUTPUTS:
             path = Path(f"{path}.jpg" if path.suffix.lower() in PHOTO_SUFFIXES else f"{path}.mp4")
         while str(path).casefold() in taken:
             path = path.with_stem(f"{path.stem}-2")

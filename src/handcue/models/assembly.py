@@ -13,7 +13,10 @@ Light = Literal["fixed", "wide", "adaptive"]
 
 # Each is called with its settings, and the slot's network and arrays. Named, so that only bisl pays for loading Numba.
 _KINDS = {
-    "skin": {"likelihood": "handcue.skin.likelihood:SkinLikelihood"},
+    "skin": {
+        "likelihood": "handcue.skin.likelihood:SkinLikelihood",
+        "segmented": "handcue.skin.segmentation:Segmented",
+    },
     "locate": {
         "detector": "handcue.locate.detector:Detector",
         "bisl": "handcue.locate.bisl:Bisl",
@@ -50,8 +53,8 @@ def for_light(model: Model, light: Light) -> Model:
     """A model set for one of Du's remedies for changing light."""
     if light not in ("fixed", "wide", "adaptive"):
         raise UsageError(f'light must be "fixed", "wide" or "adaptive", not {light!r}')
-    if light != "fixed" and "skin" not in model.stages:
-        raise UsageError("light is an option of models that go by skin colour, such as bisl")
+    if light != "fixed" and model.stages.get("skin", {}).get("kind") != "likelihood":
+        raise UsageError("light is an option of models that go by skin likelihood, such as bisl")
     if light != "wide":
         return model
     stages = deepcopy(model.stages)

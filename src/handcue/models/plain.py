@@ -26,8 +26,9 @@ _SECOND_LOOK = {
 }
 _GRAPHS = {
     "detector": {
-        "input": "uint8 RGB [1, height, width, 3]: scaled to long_side, sides rounded to multiples of 32, levelled",
-        "outputs": "boxes [1, N, 4] as x1, y1, x2, y2 in input pixels, and scores [1, N, 1], before suppression",
+        "input": "uint8 RGB [1, height, width, 3]: scaled to long_side, sides rounded to multiples of 32 "
+        "(or stretched to a square, if square is set), levelled; black where it is no skin, if there is a skin stage",
+        "outputs": "boxes [1, N, 4] as x1, y1, x2, y2 in input pixels, and scores [1, N, classes], before suppression",
         "level": _LEVEL,
     },
     "second-look": _SECOND_LOOK,

@@ -34,12 +34,14 @@ class Ellipse:
         blue, red = cb - np.float32(self.cb), cr - np.float32(self.cr)
         return (blue * cos + red * sin) ** 2 + (self.ratio * (red * cos - blue * sin)) ** 2
 
+    def likelihood(self, cb: np.ndarray, cr: np.ndarray) -> np.ndarray:
+        return 255 * np.exp(self.squared_distance(cb, cr) / (-2 * self.sigma**2))
+
     @cached_property
     def table(self) -> np.ndarray:
         """The likelihood of every colour, indexed by Cb and then Cr."""
         levels = np.arange(256, dtype=np.float32)
-        distances = self.squared_distance(levels[:, None], levels)
-        return (255 * np.exp(distances / (-2 * self.sigma**2))).round().astype(np.uint8)
+        return self.likelihood(levels[:, None], levels).round().astype(np.uint8)
 
     def adapted(self, hand: np.ndarray, home: "Ellipse", share: float) -> "Ellipse":
         """Move part of the way to the skin in an RGB crop of a hand, staying near the home ellipse."""

@@ -52,7 +52,7 @@ class SkinLikelihood:
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         likelihood, colourful = _look_up(picture, self.ellipse.table, max(min(picture.shape[:2]) // _SHORT_SIDE, 1))
         if colourful <= 4:
-            raise NeedsColourError("the picture is grey, and this model needs colour: the default model does not")
+            raise NeedsColourError
         return likelihood
 
     def adapted(self, picture: np.ndarray, box: np.ndarray) -> "SkinLikelihood":

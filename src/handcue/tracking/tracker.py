@@ -52,15 +52,17 @@ class Tracker:
         """Take the next frame of an opened source."""
         # Coarse clocks repeat a time.
         time, before = max(frame.time, self._time + 1e-4), self._time
-        picture, frame = frame.pixels, self._prepare(frame)
-        self._follow(frame, time, [track for track in self._tracks if track.seen == before])
+        if prepared := self._prepare(frame):
+            self._follow(prepared, time, [track for track in self._tracks if track.seen == before])
         self._frames, self._time = self._frames + 1, time
 
         pipeline, seen = self.pipeline, [track for track in self._tracks if track.seen == time]
-        hands = pipeline.best([pipeline.hand(t.id, t.steady, pipeline.name(t.steady, t.gesture), frame) for t in seen])
+        hands = pipeline.best(
+            [pipeline.hand(t.id, t.steady, pipeline.name(t.steady, t.gesture), prepared or frame) for t in seen]
+        )
         if pipeline.skin and pipeline.adapts and time - self._adapted > _SECONDS_BETWEEN_ADAPTING:
             for hand in [hand for hand in hands if hand.gesture != UNKNOWN][:1]:
-                skin = pipeline.skin.adapted(picture, np.array(hand.box) * picture.shape[1] / frame.size[0])
+                skin = pipeline.skin.adapted(frame.pixels, np.array(hand.box) * frame.pixels.shape[1] / frame.size[0])
                 self.pipeline, self._adapted = replace(pipeline, skin=skin), time
         shown = {hand.id: (hand.gesture, hand.score) for hand in hands}
         events: list[Event] = []
@@ -83,14 +85,14 @@ class Tracker:
     def _wanted(self, motions: list[Event]) -> list[Event]:
         return [e for e in motions if e.gesture in self.pipeline.allowed and e.score >= self.pipeline.threshold]
 
-    def _prepare(self, frame: Frame) -> Frame:
+    def _prepare(self, frame: Frame) -> Frame | None:
         try:
             prepared = self.pipeline.prepare(frame)
         except NeedsColourError:
             # A colour video may fade to black, or start on it.
             if not self._seen_colour and frame.pixels.std() > 8:
                 raise
-            return frame._replace(pixels=np.zeros((1, 1), np.uint8))
+            return None
         self._seen_colour = True
         return prepared
 

@@ -26,6 +26,7 @@ PAPER_SIZE, PAPER_STEPS, PAPER_RATE = 96, 2000, 0.001
 # The paper does not give its batch.
 _PAPER_BATCH, _BATCH = 8, 32
 _MARGIN = 1.3
+_LARGEST_SIZE = 256
 _LOCATOR_SLOTS = ("skin", "locate")
 
 
@@ -132,6 +133,8 @@ def train_classifier(splits: Splits, request: Request) -> Model:
         raise DatasetError(f"a classifier needs two classes or more, and there is only {labels[0]!r}")
     parts = [splits.train, [example for example in splits.val if example.labels[0] in labels]]
     size = request.size or default_size(splits.train[0])
+    if size > _LARGEST_SIZE:
+        raise UsageError(f"a classifier's size is at most {_LARGEST_SIZE}")
     cropping = Cropping(size, _MARGIN if request.locator else None, stretch=request.pyramid != "bins")
     if request.locator:
         base = load_model(request.locator)

@@ -116,11 +116,12 @@ def train(
     return history
 
 
-def predict(network: nn.Module, inputs: np.ndarray) -> np.ndarray:
-    """A network's output for many inputs, wherever the network is."""
+def predict(network: nn.Module, inputs: np.ndarray, output: int | None = None) -> np.ndarray:
+    """A network's output, or one of its several, for many inputs, wherever the network is."""
     device = next(network.parameters()).device
     with torch.no_grad():
-        return torch.cat([network(batch.to(device)).cpu() for batch in torch.from_numpy(inputs).split(64)]).numpy()
+        answers = (network(batch.to(device)) for batch in torch.from_numpy(inputs).split(64))
+        return torch.cat([(answer if output is None else answer[output]).cpu() for answer in answers]).numpy()
 
 
 def _step(network: Trainable, batch: list[Tensor], optimizers: Optimizers, rate: float) -> dict[str, float]:

@@ -11,7 +11,9 @@ class Request:
 
     Attributes:
         checkpoint: Where the run's state is kept, and resumed from.
-        size: The side of a classifier's input.
+        size: The side of the network's input.
+        width: Scales a detector's channels, and ``depth`` its residual blocks; 1 is as published.
+        segment: Whether fused skin segmentation is a detector's input stage.
         locator: A model whose locate stage goes in front of a classifier.
         paper: Train as the paper did, not by the better recipe.
     """
@@ -26,6 +28,10 @@ class Request:
     pyramid: Literal["windows", "bins"] = "windows"
     locator: str | None = None
     paper: bool = False
+    width: float | None = None
+    depth: float | None = None
+    segment: bool | None = None
+    scales: Literal["ssd", "he"] = "ssd"
 
     def budget(self, steps: int, minutes: float | None = None) -> tuple[int | None, float | None]:
         """The steps and minutes that were asked for, or else the recipe's own."""

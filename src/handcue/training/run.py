@@ -11,6 +11,7 @@ import numpy as np
 from handcue.datasets.splits import Splits
 from handcue.errors import UsageError
 from handcue.models.file import LEARNED_FROM, Model, check_destination
+from handcue.training.detection.recipe import DETECTORS, train_detector
 from handcue.training.distributed import rank
 from handcue.training.du.recipe import train_bisl
 from handcue.training.feng import train_classifier
@@ -20,6 +21,7 @@ from handcue.training.request import Request
 RECIPES: dict[str, Callable[[Splits, Request], Model]] = {
     **dict.fromkeys(DESIGNS, train_classifier),
     "bisl": train_bisl,
+    **dict.fromkeys(DETECTORS, train_detector),
 }
 
 
@@ -28,7 +30,8 @@ def train_model(splits: Splits, request: Request, out: Path, resume: bool = Fals
     if request.arch not in RECIPES:
         raise UsageError(f"there is no architecture {request.arch!r}; choose from {', '.join(RECIPES)}")
     check_destination(out)
-    learned = splits.train + splits.val
+    # A detector never sees its validation pictures, so evaluate may score them.
+    learned = splits.train + ([] if request.arch in DETECTORS else splits.val)
     digests = np.array([example.digest for example in learned])
     # A run may be resumed with another budget, but not with other data or options.
     settings = repr((replace(request, minutes=None, steps=None), [example.labels for example in learned]))

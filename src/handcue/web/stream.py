@@ -95,7 +95,8 @@ class Stream:
         scale = frame.size[0] / seen.shape[1]
         stages: dict[str, Any] = {"proposals": [(p.box * scale).round().tolist() for p in pipeline.locator(seen, 8)]}
         if pipeline.skin:
-            stages["skin"] = base64.b64encode(cv2.imencode(".png", seen)[1].tobytes()).decode()
+            shown = seen if seen.ndim == 2 else cv2.cvtColor(seen, cv2.COLOR_RGB2BGR)
+            stages["skin"] = base64.b64encode(cv2.imencode(".png", shown)[1].tobytes()).decode()
         return stages
 
 

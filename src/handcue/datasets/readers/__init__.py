@@ -11,7 +11,7 @@ from handcue.media.photos import PHOTO_SUFFIXES
 
 
 def read_dataset(root: Path) -> list[Example]:
-    """Read class folders, MNIST (.npz or IDX), HaGRID, Pascal VOC or YOLO.
+    """Read class folders, MNIST (.npz or IDX), HaGRID, Pascal VOC, COCO or YOLO.
 
     Raises:
         DatasetError: The layout is not known, or a label is wrong. It names the file, and the line where there is one.

@@ -4,13 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
 import numpy as np
 import yaml
 
-from handcue.datasets.example import Example, split_of
+from handcue.datasets.example import Example, split_named, split_of
 from handcue.errors import DatasetError, reason
 from handcue.files import files_under
 from handcue.media.photos import read_photo
@@ -49,7 +49,8 @@ class _Photos:
     def near(self, file: Path, stem: str) -> Path:
         if stem not in self._by_stem:
             raise ValueError(f"there is no picture named {stem}")
-        return max(self._by_stem[stem], key=lambda path: len(set(path.parent.parts) & set(file.parts)))
+        hints = {*file.parts, file.stem.rpartition("_")[2]}
+        return max(self._by_stem[stem], key=lambda path: len(hints.intersection(path.parent.parts)))
 
 
 def _checked(boxes: Sequence | np.ndarray) -> np.ndarray:
@@ -88,11 +89,52 @@ def read_voc(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Exa
             path, objects = find.near(file, file.stem), tree.findall("object")
             size = [float(tree.findtext(f"size/{side}") or 0) for side in ("width", "height")]
             size = size if all(size) else list(read_photo(path).shape[1::-1])
-            corners = [
-                [float(o.findtext(f"bndbox/{c}", "")) for c in ("xmin", "ymin", "xmax", "ymax")] for o in objects
-            ]
-            labels = tuple(o.findtext("name", "").strip() for o in objects)
-            yield Example(path, labels, _checked(np.reshape(corners, (-1, 4)) / (size * 2)), split_of(path, root))
+            lines, boxes = _lines_of(b"<object", file.read_bytes()), []
+            for entry in objects:
+                with faults.at(f"{file}:{next(lines, 1)}"):
+                    corners = [float(entry.findtext(f"bndbox/{c}", "")) for c in ("xmin", "ymin", "xmax", "ymax")]
+                    boxes.append(_checked(np.divide(corners, size * 2)))
+            labels = tuple(entry.findtext("name", "").strip() for entry in objects)
+            yield Example(path, labels, np.reshape(boxes, (-1, 4)), split_of(path, root))
+
+
+def read_coco(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
+    find, taken = _Photos(photos), set()
+    for file in files_under(root, {".json"}):
+        if b'"categories"' not in (content := file.read_bytes()) or b'"annotations"' not in content:
+            continue
+        with faults.at(file):
+            coco, lines = json.loads(content), _lines_of(b'"image_id"', content)
+            names = {category["id"]: str(category["name"]) for category in coco["categories"]}
+            images = {image["id"]: image for image in coco["images"]}
+            labels, boxes = defaultdict(list), defaultdict(list)
+            for entry in coco["annotations"]:
+                with faults.at(f"{file}:{next(lines, 1)}, annotation {entry.get('id')}"):
+                    if entry["category_id"] not in names:
+                        raise ValueError(f"class id {entry['category_id']} is not among the {len(names)} categories")
+                    if (number := entry["image_id"]) not in images:
+                        raise ValueError(f"there is no picture with the id {number}")
+                    x, y, width, height = map(float, entry["bbox"])
+                    size = [images[number]["width"], images[number]["height"]]
+                    box = _checked(np.divide([x, y, x + width, y + height], size * 2))
+                    if not entry.get("iscrowd"):
+                        labels[number].append(names[entry["category_id"]])
+                        boxes[number].append(box)
+            lines = _lines_of(b'"file_name"', content)
+            for number, image in images.items():
+                with faults.at(f"{file}:{next(lines, 1)}"):
+                    name = PureWindowsPath(image["file_name"])
+                    path = find.near(file.parent.joinpath(*name.parent.parts[-1:], file.name), name.stem)
+                    split = split_of(path, root) or split_named(file.stem)
+                    # COCO's own download lists a picture again in its keypoint file.
+                    if (path, split) not in taken:
+                        taken.add((path, split))
+                        yield Example(path, tuple(labels[number]), np.reshape(boxes[number], (-1, 4)), split)
+
+
+def _lines_of(text: bytes, content: bytes) -> Iterator[int]:
+    """The line of each occurrence. The parsers keep no positions."""
+    return (number for number, line in enumerate(content.split(b"\n"), 1) for _ in range(line.count(text)))
 
 
 def read_yolo(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
@@ -105,9 +147,11 @@ def read_yolo(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Ex
                 names = {int(k): v for k, v in (listed.items() if isinstance(listed, dict) else enumerate(listed))}
     if not names:
         return
+    orphans = {file for file in files_under(root, {".txt"}) if "labels" in file.relative_to(root).parts[:-1]}
     for path in photos:
         folders = ("labels" if name == "images" else name for name in path.relative_to(root).parts[:-1])
         file = root.joinpath(*folders, f"{path.stem}.txt")
+        orphans.discard(file)
         labels, boxes = [], []
         with faults.at(file):
             lines = file.read_text("utf-8-sig").splitlines() if file.exists() else []
@@ -120,6 +164,7 @@ def read_yolo(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Ex
                         boxes.append(_checked(_yolo_box(values)))
                         labels.append(str(names[int(index)]))
         yield Example(path, tuple(labels), np.reshape(boxes, (-1, 4)), split_of(path, root))
+    faults += [f"{file}: there is no picture named {file.stem}" for file in sorted(orphans) if file.stem != "classes"]
 
 
 def _yolo_box(values: list[float]) -> np.ndarray:
@@ -131,4 +176,4 @@ def _yolo_box(values: list[float]) -> np.ndarray:
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
 
 
-BOXED_LAYOUTS = (read_hagrid, read_voc, read_yolo)
+BOXED_LAYOUTS = (read_hagrid, read_voc, read_yolo, read_coco)

@@ -1,4 +1,4 @@
-"""The three runs that make the default model. Each resumes from its checkpoint in the work folder."""
+"""The four runs that make the default model. Each resumes from its checkpoint in the work folder."""
 
 from pathlib import Path
 
@@ -19,24 +19,30 @@ from handcue.training.nets.second_look import SecondLookNet
 from handcue.training.nets.yolo import Yolo, narrow_yolo
 from handcue.training.optimizers import muon
 
-STEPS = {"detector": 24_000, "look-1": 11_000, "look-2": 14_000}
+STEPS = {"detector-1": 6000, "look-1": 4500, "detector-2": 14_000, "look-2": 15_000}
 _CALIBRATION_SETS = ("hagrid-frames", "finger-counts", "closeup-counts", "no-hands")
 
 
 def build(data: Path, work: Path, share: float = 1.0) -> Model:
     """Train the default model. ``share`` scales the steps of every run."""
     sets, steps = load_photos(data), {run: max(round(count * share), 1) for run, count in STEPS.items()}
-    detector = export_detector(train_detector(sets, work, steps["detector"]), sets)
+    detector = train_first_detector(sets, work, steps["detector-1"])
     look = train_first_look(sets, work, steps["look-1"])
-    train_against_mistakes(look, detector, sets, work, steps["look-2"])
-    return default_model(detector, export_look(look, sets))
+    train_against_mistakes(look, export_detector(detector, sets), sets, work, steps["look-2"])
+    finish_detector(detector, sets, work, steps["detector-2"])
+    return default_model(export_detector(detector, sets), export_look(look, sets))
 
 
-def train_detector(sets: Sets, work: Path, steps: int) -> Yolo:
+def train_first_detector(sets: Sets, work: Path, steps: int) -> Yolo:
     torch.manual_seed(0)
     network = narrow_yolo(pretrained=True)
-    train(network, DetectorBatches(sets), Plan(steps, rate=1.5e-3, optimizers=muon), work / "detector.pt")
+    train(network, DetectorBatches(sets), Plan(steps, rate=1.5e-3, optimizers=muon), work / "detector-1.pt")
     return network
+
+
+def finish_detector(network: Yolo, sets: Sets, work: Path, steps: int) -> None:
+    """A run of its own, so that the second look need not wait for it."""
+    train(network, DetectorBatches(sets), Plan(steps, rate=1.2e-3, optimizers=muon, seed=1), work / "detector-2.pt")
 
 
 def train_first_look(sets: Sets, work: Path, steps: int) -> SecondLookNet:
@@ -49,7 +55,7 @@ def train_first_look(sets: Sets, work: Path, steps: int) -> SecondLookNet:
 def train_against_mistakes(network: SecondLookNet, detector: bytes, sets: Sets, work: Path, steps: int) -> None:
     """Go on training, now with the first model's false alarms among the rejects."""
     alarms = [*false_alarms(default_model(detector, export_look(network, sets)), sets), *forearms(sets)]
-    plan = Plan(steps, rate=1.2e-3, optimizers=muon, seed=1)
+    plan = Plan(steps, rate=1.6e-3, optimizers=muon, seed=1)
     train(network, SecondLookBatches(sets, alarms), plan, work / "look-2.pt")
 
 

@@ -19,6 +19,11 @@ def standardise(pictures: Tensor) -> Tensor:
     return (pictures.permute(0, 3, 1, 2).float() - LEVEL_MEAN) * (1 / LEVEL_SPREAD)
 
 
+def scaled(channels: int, width: float) -> int:
+    """In eights, which the CPU's kernels work in."""
+    return max(8 * round(channels * width / 8), 8)
+
+
 def conv(inputs: int, outputs: int, kernel: int = 1, stride: int = 1, activation: Activation = nn.ReLU) -> nn.Module:
     layer = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), activation())
@@ -57,17 +62,29 @@ class MobileBackbone(nn.Module):
 
 
 class TopDown(nn.Module):
-    """YOLO's neck: each level, finest first, joined with the enlarged level above it and passed through a block."""
+    """YOLO's neck: each level, finest first, joined with the enlarged level above it and passed through a block.
+
+    Args:
+        top: Takes the place of the coarsest level's block.
+        narrow: Whether a level is narrowed before it is joined, as in YOLOv4 and not in YOLOv3.
+    """
 
     def __init__(
-        self, channels: Sequence[int], widths: Sequence[int], block: Block, activation: Activation = nn.ReLU
+        self,
+        channels: Sequence[int],
+        widths: Sequence[int],
+        block: Block,
+        activation: Activation = nn.ReLU,
+        top: nn.Module | None = None,
+        narrow: bool = True,
     ) -> None:
         super().__init__()
         finer = widths[:-1]
-        self.top = block(channels[-1], widths[-1])
-        self.across = nn.ModuleList(conv(c, w, activation=activation) for c, w in zip(channels, finer, strict=False))
+        pairs = list(zip(channels, finer, strict=False))
+        self.top = top or block(channels[-1], widths[-1])
+        self.across = nn.ModuleList(conv(c, w, activation=activation) if narrow else nn.Identity() for c, w in pairs)
         self.down = nn.ModuleList(conv(c, w, activation=activation) for c, w in zip(widths[1:], finer, strict=True))
-        self.blocks = nn.ModuleList(block(2 * width, width) for width in finer)
+        self.blocks = nn.ModuleList(block(w + (w if narrow else c), w) for c, w in pairs)
 
     def forward(self, levels: Sequence[Tensor]) -> list[Tensor]:
         merged = [self.top(levels[-1])]

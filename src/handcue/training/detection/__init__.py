@@ -1,0 +1,1 @@
+"""Training YOLOv4, YOLOv3 and SSD on boxes."""
