@@ -81,7 +81,7 @@ def test_he_scales_give_small_boxes():
 
 @pytest.mark.parametrize("arch", ["yolov4", "yolov3", "ssd"])
 def test_a_detector_overfits_and_finds_its_boxes_through_the_file(cli, boxed, tmp_path, arch):
-    small = ["--size", 96 if arch != "ssd" else 64, "--width", 0.125, "--depth", 0.1, "--steps", 250]
+    small = ["--size", 96, "--width", 0.125, "--depth", 0.1, "--steps", 300]
     assert cli("train", arch, boxed, "--out", "m.handcue", *small).status == 0
     recognizer = handcue.Recognizer(tmp_path / "m.handcue")
     for name, view in SHOWN:

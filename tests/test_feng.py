@@ -68,7 +68,7 @@ def test_train_then_recognise_and_evaluate(cli, folders):
 
     figures = json.loads(cli("evaluate", folders, "--model", "m.handcue", "--json").out)
     assert (figures["count"], figures["accuracy"]) == (6, 1.0)
-    assert "34 pictures that the model learned from" in figures["notes"][1]
+    assert "34 examples that the model learned from" in figures["notes"][1]
 
     class_folders(Path("swapped"), {"<b>open": "fist", "closed": "fist"}, 2, seed=5)
     assert "50.0% (2 of 4" in cli("evaluate", "swapped", "--model", "m.handcue", "--report", "r.html").out

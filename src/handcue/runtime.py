@@ -29,7 +29,7 @@ class Runtime:
 
 
 class Network:
-    """An ONNX graph with one input. Calls from several threads are safe."""
+    """An ONNX graph. Calls from several threads are safe."""
 
     def __init__(self, graph: bytes, runtime: Runtime) -> None:
         options = onnxruntime.SessionOptions()
@@ -44,8 +44,8 @@ class Network:
             raise ModelError(f"a network cannot be loaded: {reason(error)}") from error
         if provider not in self._session.get_providers():
             raise ModelError("CUDA could not be started: check the GPU's driver and the CUDA libraries")
-        self._input = self._session.get_inputs()[0].name
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._outputs = [output.name for output in self._session.get_outputs()]
 
-    def __call__(self, batch: np.ndarray) -> list[np.ndarray]:
-        return self._session.run(self._outputs, {self._input: batch})
+    def __call__(self, *batches: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(self._outputs, dict(zip(self._inputs, batches, strict=True)))

@@ -16,7 +16,7 @@ def _row(entry: dict[str, Any]) -> str:
 
 
 def evaluate(
-    data: Annotated[Path, Argument(help="Class folders, MNIST, HaGRID, Pascal VOC, COCO or YOLO.")],
+    data: Annotated[Path, Argument(help="Class folders, MNIST, HaGRID, Pascal VOC, COCO, YOLO or ChaLearn.")],
     model: ModelOption = DEFAULT_MODEL,
     json: JsonOption = False,
     split: Annotated[
@@ -24,13 +24,17 @@ def evaluate(
     ] = None,
     report: Annotated[Path | None, Option(help="An HTML report to write.")] = None,
 ) -> None:
-    """Measure a model on labelled pictures."""
+    """Measure a model on labelled pictures or clips."""
     from handcue.datasets.readers import read_dataset
+    from handcue.datasets.readers.clips import read_clips
     from handcue.evaluation import evaluate as evaluating
 
     if report:
         check_report_path(report)
-    evaluation = evaluating.evaluate(load_model(model), read_dataset(data), split)
+    loaded = load_model(model)
+    # Only the model tells folders of frames from folders of photos.
+    read = read_clips if loaded.stages.get("motion", {}).get("kind") == "two-stream" else read_dataset
+    evaluation = evaluating.evaluate(loaded, read(data), split)
     for failure in evaluation.failures:
         complain(failure)
     scores = evaluation.scores
@@ -38,7 +42,7 @@ def evaluate(
         print(json_format.dumps(evaluation.to_dict()))
     else:
         print(*evaluation.headlines(), *evaluation.notes, "", sep="\n")
-        print(f"{'pictures':>8} {'recall':>7} {'precision':>9}  class")
+        print(f"{'examples':>8} {'recall':>7} {'precision':>9}  class")
         for name, entry in scores.per_class().items():
             print(f"{_row(entry)}  {printable(name)}")
         print("", *map(printable, scores.confusions()), sep="\n")

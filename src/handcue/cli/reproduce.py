@@ -9,7 +9,7 @@ from handcue.media.tables import printable
 
 
 def reproduce(
-    paper: Annotated[Literal["du", "zhang", "feng"], Argument(help="The paper, by its first author.")],
+    paper: Annotated[Literal["du", "zhang", "he", "feng"], Argument(help="The paper, by its first author.")],
     data: Annotated[Path, Option(help="The folder that holds the public sets that the paper's page names.")],
     out: Annotated[Path | None, Option(help="The HTML report; by default reproduce-PAPER.html.")] = None,
     runs: Annotated[int, Option(min=1, help="Repeat each training this often, for a mean and a spread.")] = 1,

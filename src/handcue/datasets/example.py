@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -23,7 +24,7 @@ _SPLITS = {
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A photo with its labels.
+    """A photo or a clip with its labels.
 
     Attributes:
         path: The file.
@@ -33,6 +34,7 @@ class Example:
         person: Who is shown, where the layout says.
         doubtful: Whether the set itself marks the boxes as uncertain.
         pixels: The picture itself, where the set is one file of arrays.
+        clip: For a moving gesture: "video", the photos that are its frames, or its frames within a ChaLearn sample.
     """
 
     path: Path
@@ -42,6 +44,7 @@ class Example:
     person: str | None = None
     doubtful: bool = False
     pixels: np.ndarray | None = None
+    clip: Literal["video"] | tuple[Path, ...] | range | None = None
 
     def picture(self) -> np.ndarray:
         """Upright RGB."""
@@ -51,7 +54,12 @@ class Example:
     def digest(self) -> int:
         """The same for identical files, whatever their names."""
         try:
-            content = self.path.read_bytes() if self.pixels is None else self.pixels.tobytes()
+            if isinstance(self.clip, range):
+                content = f"{self.path.name} {self.path.stat().st_size} {self.clip}".encode()
+            elif isinstance(self.clip, tuple):
+                content = b"".join(path.read_bytes() for path in self.clip)
+            else:
+                content = self.path.read_bytes() if self.pixels is None else self.pixels.tobytes()
         except OSError as error:
             raise MediaError(f"{self.path}: {reason(error)}") from error
         return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)

@@ -48,9 +48,9 @@ def split(examples: Sequence[Example], group: str | None = None, seed: int = 0) 
         wanted = min(_SHARE * len(examples), most)
         parts["train"], parts[name] = _carve(parts["train"], wanted, np.random.default_rng(seed))
         by = "by person" if any(e.person for e in parts[name]) else "at random, so one person may be on both sides"
-        notes.append(f"{len(parts[name])} pictures were set aside as {name}, {by}")
+        notes.append(f"{len(parts[name])} examples were set aside as {name}, {by}")
     if not parts["train"] or not parts["val"]:
-        raise DatasetError("too few pictures or people to split into training and validation")
+        raise DatasetError("too few examples or people to split into training and validation")
     return Splits(parts["train"], parts["val"], parts["test"], notes)
 
 

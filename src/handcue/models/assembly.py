@@ -27,7 +27,11 @@ _KINDS = {
         "taught": "handcue.posture.taught:TaughtLook",
         "classifier": "handcue.posture.classifier:Classifier",
     },
-    "motion": {"swipes": "handcue.motion.swipes:Swipes", "taught": "handcue.motion.taught:TaughtMotions"},
+    "motion": {
+        "swipes": "handcue.motion.swipes:Swipes",
+        "taught": "handcue.motion.taught:TaughtMotions",
+        "two-stream": "handcue.motion.two_stream:TwoStream",
+    },
 }
 SLOTS = tuple(_KINDS)
 

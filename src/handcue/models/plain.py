@@ -33,6 +33,12 @@ _GRAPHS = {
     },
     "second-look": _SECOND_LOOK,
     "taught": _SECOND_LOOK,
+    "two-stream": {
+        "input": "frames, uint8 grey [1, T, size, size], levelled as one; flows [1, T, 2 * span, size, size], stacked "
+        "along trajectories, in sides a second times 4; hands [1, T, 2 * shapes], posture scores from left to right",
+        "outputs": "chances [1, len(classes)]",
+        "level": _LEVEL,
+    },
     "classifier": {
         "input": "uint8 grey [N, height, width, 1], cut as cropping says, from the skin map if there is a skin stage",
         "outputs": "chances [N, classes]: the labels, then unknown hands, then rejects",

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from handcue.stages import Sighting
 # Change is measured over this many seconds, in units of posture distance.
 _SPAN, _ACTIVE, _NEAR = 0.125, 0.3, 0.6
 _PER_PALM_MOVED = 1.3
-_SETTLE, _GONE, _HOLD, _LONGEST = 0.125, 0.19, 1.5, 8.0
+_SETTLE, _GONE, _HOLD = 0.125, 0.19, 1.5
+LONGEST_SECONDS = 8.0
 
 
 class Moment(NamedTuple):
@@ -96,7 +97,9 @@ class EpisodeCutter:
         still = time - episode.active
         if still > _SETTLE and self._only_returns(episode):
             self._open = self._left = None
-        elif (still > _SETTLE and episode.came_back) or still > _HOLD or time - episode.moments[0].time > _LONGEST:
+        elif (
+            (still > _SETTLE and episode.came_back) or still > _HOLD or time - episode.moments[0].time > LONGEST_SECONDS
+        ):
             self._left = episode.moments[0] if episode.reach > _NEAR and not episode.came_back else None
             self._open = None
             return episode
@@ -112,3 +115,10 @@ class EpisodeCutter:
         self._open = self._left = None
         self._recent.clear()
         return episode
+
+
+def main_episode(moments: Sequence[Moment]) -> Episode:
+    """The part of a clip that a stream would cut out as its gesture."""
+    cutter = EpisodeCutter()
+    episodes = filter(None, [*(cutter.add(moment.time, moment) for moment in moments), cutter.finish()])
+    return max(episodes, key=lambda episode: episode.reach, default=Episode(list(moments)))

@@ -5,16 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from handcue.media.frame import Frame
-from handcue.motion.episodes import Episode, EpisodeCutter, Moment
+from handcue.motion.episodes import Episode, Moment
+from handcue.motion.watcher import EpisodeWatcher
 from handcue.posture.memory import Memory
-from handcue.results import UNKNOWN, Event
+from handcue.results import UNKNOWN
 from handcue.stages import Sighting
 
 _RATE = 15
 REACH = 0.85
-_SHORTEST = 0.3
-# A gesture that starts again this soon is a repeat within one performance.
-_REPEAT_SECONDS = 0.9
 
 
 def describe(moments: Sequence[Moment]) -> np.ndarray:
@@ -62,27 +60,14 @@ class TaughtMotions:
         return TaughtWatcher(self)
 
 
-class TaughtWatcher:
+class TaughtWatcher(EpisodeWatcher):
     def __init__(self, stage: TaughtMotions) -> None:
-        self._stage, self._cutter = stage, EpisodeCutter()
-        self._latest = (UNKNOWN, 0.0)
+        super().__init__()
+        self._stage = stage
 
-    def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
-        return self._events(self._cutter.add(time, Moment.of(time, hands)))
+    def moments(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Moment | None]:
+        return [Moment.of(time, hands)]
 
-    def finish(self) -> list[Event]:
-        return self._events(self._cutter.finish())
-
-    def _events(self, episode: Episode | None) -> list[Event]:
-        if episode is None or episode.moments[-1].time - episode.moments[0].time < _SHORTEST:
-            return []
+    def name(self, episode: Episode) -> tuple[str, float]:
         index, score = self._stage.memory.likeliest(describe(episode.moments), REACH)
-        name, start = self._stage.classes[index], episode.moments[0].time
-        end = episode.active if episode.came_back else episode.moments[-1].time
-        if name == UNKNOWN or score < 0.1:
-            return []
-        (before, ended), self._latest = self._latest, (name, end)
-        if name == before and start - ended < _REPEAT_SECONDS:
-            return []
-        hands = sorted({number for moment in episode.moments for number in moment.hands})
-        return [Event("motion", "end", name, tuple(hands), start, end, score)]
+        return self._stage.classes[index], score

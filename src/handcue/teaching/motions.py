@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -11,10 +12,11 @@ from handcue.errors import MediaError
 from handcue.media.frame import Frame
 from handcue.media.sources import open_source
 from handcue.models.file import Model
-from handcue.motion.episodes import Episode, EpisodeCutter, Moment
+from handcue.motion.episodes import Moment, main_episode
 from handcue.motion.taught import REACH, describe
+from handcue.motion.watcher import Recorder
 from handcue.pipeline import Pipeline
-from handcue.results import UNKNOWN, Event
+from handcue.results import UNKNOWN
 from handcue.stages import Sighting
 from handcue.teaching.fitting import Views, fit
 from handcue.teaching.keepsakes import Keepsake
@@ -24,26 +26,11 @@ LONGEST_CLIP_SECONDS = 30
 _REST_SECONDS = 0.2
 
 
-class _Recorder:
-    """A motion stage that only writes down each moment, as a row: mirrored, time, hands, palm, places, shape."""
-
-    names: Sequence[str] = ()
-
-    def __init__(self, mirrored: bool) -> None:
-        self._mirrored, self.rows = mirrored, list[np.ndarray]()
-
-    def watcher(self, mirrored: bool) -> "_Recorder":
-        return self
-
-    def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
-        if moment := Moment.of(time, hands):
-            self.rows.append(
-                np.hstack([self._mirrored, time, len(moment.hands), moment.palm, moment.places, moment.shape])
-            )
-        return []
-
-    def finish(self) -> list[Event]:
-        return []
+def _row(mirrored: bool, time: float, hands: Mapping[int, Sighting], frame: Frame) -> np.ndarray | None:
+    """A moment as it is stored: mirrored, time, hands, palm, places, shape."""
+    if moment := Moment.of(time, hands):
+        return np.hstack([mirrored, time, len(moment.hands), moment.palm, moment.places, moment.shape])
+    return None
 
 
 def _moments(keepsake: Keepsake, mirrored: bool) -> list[Moment]:
@@ -53,23 +40,21 @@ def _moments(keepsake: Keepsake, mirrored: bool) -> list[Moment]:
 
 def record(pipeline: Pipeline, example: Example) -> list[Keepsake]:
     """Follow the hands through a clip, and through its mirror image. Gives nothing if there are hardly any."""
-    recorders = [_Recorder(mirrored) for mirrored in (False, True)]
+    recorders = [Recorder(partial(_row, mirrored)) for mirrored in (False, True)]
     plain, flipped = (Tracker(replace(pipeline, motion=recorder)) for recorder in recorders)
     for frame in open_source(example.path).frames:
         if frame.time > LONGEST_CLIP_SECONDS:
             raise MediaError(f"{example.path}: past the limit of {LONGEST_CLIP_SECONDS} seconds for one example")
         plain.step(frame)
         flipped.step(frame._replace(pixels=cv2.flip(frame.pixels, 1)))
-    if min(len(recorder.rows) for recorder in recorders) < 3:
+    if min(len(recorder.taken) for recorder in recorders) < 3:
         return []
-    return [Keepsake(example.labels[0], example.digest, np.array(recorders[0].rows + recorders[1].rows, np.float16))]
+    return [Keepsake(example.labels[0], example.digest, np.array(recorders[0].taken + recorders[1].taken, np.float16))]
 
 
 def _views(moments: Sequence[Moment]) -> list[np.ndarray]:
     """The whole clip, the part that a stream would cut out, and the clip with either end trimmed."""
-    cutter = EpisodeCutter()
-    episodes = filter(None, [*(cutter.add(moment.time, moment) for moment in moments), cutter.finish()])
-    main, trim = max(episodes, key=lambda episode: episode.reach, default=Episode(list(moments))), len(moments) // 8
+    main, trim = main_episode(moments), len(moments) // 8
     return [describe(part) for part in (moments, main.moments, moments[trim:], moments[: len(moments) - trim])]
 
 

@@ -13,6 +13,7 @@ from handcue.errors import ModelError
 from handcue.runtime import Network, Runtime
 
 INPUT = "pictures"
+Sample = np.ndarray | tuple[np.ndarray, ...]
 
 
 @contextmanager
@@ -27,22 +28,25 @@ def quietly() -> Iterator[None]:
         logging.disable(before)
 
 
-def export(network: nn.Module, samples: Sequence[np.ndarray], outputs: Sequence[str]) -> bytes:
+def export(
+    network: nn.Module, samples: Sequence[Sample], outputs: Sequence[str], inputs: Sequence[str] = (INPUT,)
+) -> bytes:
     """Export a network, and check that the graph gives torch's answers.
 
     Args:
-        samples: Input batches. The graph accepts any length along the axes in which they differ.
+        samples: Input batches, or tuples of several. The graph takes any length along the axes in which they differ.
         outputs: A name for each output.
     """
     network.eval()
-    varying = [axis for axis in range(samples[0].ndim) if len({sample.shape[axis] for sample in samples}) > 1]
+    batches = [sample if isinstance(sample, tuple) else (sample,) for sample in samples]
+    varying = [np.flatnonzero(np.ptp([a.shape for a in arrays], axis=0)) for arrays in zip(*batches, strict=True)]
     with quietly():
         program = torch.onnx.export(
             network,
-            (torch.from_numpy(samples[0]),),
-            input_names=[INPUT],
+            tuple(map(torch.from_numpy, batches[0])),
+            input_names=list(inputs),
             output_names=list(outputs),
-            dynamic_shapes=(dict.fromkeys(varying, torch.export.Dim.DYNAMIC),),
+            dynamic_shapes=tuple(dict.fromkeys(axes.tolist(), torch.export.Dim.DYNAMIC) for axes in varying),
             opset_version=18,
             verbose=False,
         )
@@ -57,11 +61,12 @@ def export(network: nn.Module, samples: Sequence[np.ndarray], outputs: Sequence[
     return exported
 
 
-def check_parity(network: nn.Module, graph: bytes, samples: Iterable[np.ndarray]) -> None:
+def check_parity(network: nn.Module, graph: bytes, samples: Iterable[Sample]) -> None:
     run = Network(graph, Runtime())
     for sample in samples:
+        batch = sample if isinstance(sample, tuple) else (sample,)
         with torch.no_grad():
-            expected = network(torch.from_numpy(sample))
-        for wanted, got in zip(expected if isinstance(expected, tuple) else [expected], run(sample), strict=True):
+            expected = network(*map(torch.from_numpy, batch))
+        for wanted, got in zip(expected if isinstance(expected, tuple) else [expected], run(*batch), strict=True):
             if wanted.shape != got.shape or not np.allclose(got, wanted.numpy(), rtol=1e-2, atol=5e-3):
                 raise ModelError("the exported network does not give the answers of the trained one")

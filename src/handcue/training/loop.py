@@ -79,7 +79,9 @@ def train(
         The mean of each loss term over stretches of steps. The network is left on the CPU, in evaluation mode.
     """
     device = join()
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    for layer in network.to(device).train().modules():
+        if isinstance(layer, nn.Conv2d):
+            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     # torch.manual_seed would queue a call, with its stack trace, for every kind of device at every step.
     generator = torch.cuda.default_generators[device.index or 0] if device.type == "cuda" else torch.default_generator
     optimizers = plan.optimizers(network)

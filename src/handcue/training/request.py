@@ -12,9 +12,9 @@ class Request:
     Attributes:
         checkpoint: Where the run's state is kept, and resumed from.
         size: The side of the network's input.
-        width: Scales a detector's channels, and ``depth`` its residual blocks; 1 is as published.
+        width: Scales a network's channels, and ``depth`` its residual blocks; 1 is as published.
         segment: Whether fused skin segmentation is a detector's input stage.
-        locator: A model whose locate stage goes in front of a classifier.
+        locator: A model whose locate stage goes in front of a classifier, or that gives two-stream its hand shapes.
         paper: Train as the paper did, not by the better recipe.
     """
 
@@ -32,6 +32,9 @@ class Request:
     depth: float | None = None
     segment: bool | None = None
     scales: Literal["ssd", "he"] = "ssd"
+    attention: Literal["frames", "features", "none"] = "features"
+    fusion: Literal["3d", "max", "sum"] = "3d"
+    bidirectional: bool = False
 
     def budget(self, steps: int, minutes: float | None = None) -> tuple[int | None, float | None]:
         """The steps and minutes that were asked for, or else the recipe's own."""

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from handcue.datasets.splits import Splits
-from handcue.errors import UsageError
+from handcue.errors import DatasetError, UsageError
 from handcue.models.file import LEARNED_FROM, Model, check_destination
 from handcue.training.detection.recipe import DETECTORS, train_detector
 from handcue.training.distributed import rank
 from handcue.training.du.recipe import train_bisl
 from handcue.training.feng import train_classifier
+from handcue.training.he.recipe import train_on_clips
 from handcue.training.nets.lenet import DESIGNS
 from handcue.training.request import Request
 
@@ -22,6 +23,7 @@ RECIPES: dict[str, Callable[[Splits, Request], Model]] = {
     **dict.fromkeys(DESIGNS, train_classifier),
     "bisl": train_bisl,
     **dict.fromkeys(DETECTORS, train_detector),
+    "two-stream": train_on_clips,
 }
 
 
@@ -30,8 +32,10 @@ def train_model(splits: Splits, request: Request, out: Path, resume: bool = Fals
     if request.arch not in RECIPES:
         raise UsageError(f"there is no architecture {request.arch!r}; choose from {', '.join(RECIPES)}")
     check_destination(out)
-    # A detector never sees its validation pictures, so evaluate may score them.
-    learned = splits.train + ([] if request.arch in DETECTORS else splits.val)
+    if bool(splits.train[0].clip) != (request.arch == "two-stream"):
+        raise DatasetError(f"{request.arch} does not learn from {'clips' if splits.train[0].clip else 'photos'}")
+    # These never see the validation split, so evaluate may score it.
+    learned = splits.train + ([] if request.arch in (*DETECTORS, "two-stream") else splits.val)
     digests = np.array([example.digest for example in learned])
     # A run may be resumed with another budget, but not with other data or options.
     settings = repr((replace(request, minutes=None, steps=None), [example.labels for example in learned]))
@@ -42,7 +46,7 @@ def train_model(splits: Splits, request: Request, out: Path, resume: bool = Fals
         raise UsageError(f"the unfinished run in {folder} {cause}; delete that folder to start again")
 
     model = RECIPES[request.arch](splits, replace(request, checkpoint=checkpoint))
-    model.about["description"] = f"{request.arch}, trained on {len(splits.train)} pictures"
+    model.about["description"] = f"{request.arch}, trained on {len(splits.train)} examples"
     model.arrays[LEARNED_FROM] = np.sort(digests)
     if not rank():
         model.save(out)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
+from zipfile import BadZipFile
 
 import numpy as np
 import yaml
@@ -29,7 +30,7 @@ class Faults(list[str]):
             yield
         except KeyError as error:
             self.append(f"{place}: {error} is missing")
-        except (OSError, ValueError, TypeError, ElementTree.ParseError, yaml.YAMLError) as error:
+        except (OSError, ValueError, TypeError, ElementTree.ParseError, yaml.YAMLError, BadZipFile) as error:
             self.append(f"{place}: {reason(error)}")
 
     def raise_any(self) -> None:

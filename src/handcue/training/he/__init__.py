@@ -1,0 +1,1 @@
+"""Training He's two-stream network on clips."""
