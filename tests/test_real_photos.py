@@ -10,7 +10,7 @@ from handcue.training.default.sources import handless_photos
 
 
 @pytest.mark.parametrize(
-    ("name", "photos", "count", "least"), [("hagrid-frames", hagrid_val, 630, 0.91), ("linto", linto, 289, 0.85)]
+    ("name", "photos", "count", "least"), [("hagrid-frames", hagrid_val, 630, 0.91), ("linto", linto, 294, 0.85)]
 )
 def test_postures(recognizer, real_data, name, photos, count, least):
     right = [

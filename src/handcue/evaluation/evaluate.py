@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
     @property
     def score(self) -> float:
-        return max((found.score for found in (*self.result.hands, *self.result.events)), default=0.0)
+        return max([0.0, *(hand.score for hand in self.result.hands), *(event.score for event in self.result.events)])
 
     def picture(self) -> np.ndarray:
         """The photo with what was found in it, or the clip's middle frame."""

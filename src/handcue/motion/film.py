@@ -66,7 +66,8 @@ class Camera:
 
     def __init__(self, sampling: Sampling) -> None:
         self._sampling, self._flow = sampling, Flow()
-        self._time, self._grey = -math.inf, np.empty(0)
+        self._time = -math.inf
+        self._grey: np.ndarray | None = None
 
     def shoot(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> np.ndarray | None:
         """A film of one still, or None when it is too soon after the last."""
@@ -76,7 +77,7 @@ class Camera:
         grey = cv2.cvtColor(resize(frame.pixels, sampling.size, sampling.size), cv2.COLOR_RGB2GRAY)
         still = np.zeros(1, sampling.still)
         still["time"], still["grey"] = time, grey
-        if self._grey.size:
+        if self._grey is not None:
             pairs = [(self._grey, grey), (grey, self._grey)][: 1 + sampling.bidirectional]
             still["flows"] = [self._flow(*pair) / (seconds * sampling.rate) for pair in pairs]
         surest = sorted(hands.values(), key=lambda hand: -hand.presence)[:2]

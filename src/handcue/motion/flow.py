@@ -25,6 +25,6 @@ def along_trajectories(flows: Iterable[np.ndarray]) -> list[np.ndarray]:
     for flow in flows:
         if not steps:
             places = np.indices(flow.shape[:2], np.float32)[::-1].transpose(1, 2, 0).copy()
-        steps.append(cv2.remap(flow, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))  # type: ignore[call-overload]
+        steps.append(cv2.remap(flow, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
         places += steps[-1]
     return steps

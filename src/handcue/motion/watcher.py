@@ -1,7 +1,7 @@
 """From a stream to one event for each gesture, whatever names them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from handcue.media.frame import Frame
@@ -50,7 +50,7 @@ class EpisodeWatcher(ABC):
 class Recorder:
     """A motion stage that names nothing, and passes each frame to a function: for learning from clips."""
 
-    names: tuple[str, ...] = ()
+    names: Sequence[str] = ()
 
     def __init__(self, take: Callable[[float, Mapping[int, Sighting], Frame], object]) -> None:
         self._take, self.taken = take, list[Any]()

@@ -74,10 +74,10 @@ class ByHsv:
     least_value: float
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
-        hue, saturation, value = cv2.split(cv2.cvtColor(picture, cv2.COLOR_RGB2HSV))
+        hsv = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV)
         hues = _hue_within(2 * np.arange(256), self.first_hue, self.last_hue) * np.uint8(255)
-        saturated = cv2.inRange(saturation, 255 * self.least_saturation, 255 * self.most_saturation)  # type: ignore[call-overload]
-        return cv2.LUT(hue, hues) & saturated & cv2.inRange(value, 255 * self.least_value, 255)  # type: ignore[call-overload]
+        least, most = 255 * np.array([(0, self.least_saturation, self.least_value), (1, self.most_saturation, 1)])
+        return cv2.bitwise_and(cv2.LUT(hsv[..., 0], hues), cv2.inRange(hsv, least, most))
 
 
 @dataclass(frozen=True)

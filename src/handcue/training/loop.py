@@ -81,7 +81,7 @@ def train(
     device = join()
     for layer in network.to(device).train().modules():
         if isinstance(layer, nn.Conv2d):
-            layer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            layer.to(memory_format=torch.channels_last)
     # torch.manual_seed would queue a call, with its stack trace, for every kind of device at every step.
     generator = torch.cuda.default_generators[device.index or 0] if device.type == "cuda" else torch.default_generator
     optimizers = plan.optimizers(network)

@@ -50,7 +50,7 @@ class BoxedBatches:
         return boxes[:, 2:] - boxes[:, :2]
 
     def anchors(self) -> list[tuple[float, float]]:
-        """Nine box shapes that cover the data, smallest first: k-means in the logarithm, which weighs all sizes alike."""
+        """Nine box shapes, smallest first. K-means in the logarithm weighs all sizes alike."""
         rng = np.random.default_rng(0)
         shapes = np.log(rng.choice(self._box_sides(), 2000)) + rng.normal(0, 0.15, (2000, 1))
         found = np.exp(KMeans(9, n_init=2, random_state=0).fit(shapes).cluster_centers_).round(1)

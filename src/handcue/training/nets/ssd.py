@@ -1,6 +1,7 @@
 """SSD (Liu et al. 2016), from torchvision's head, default boxes, matcher and loss."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
@@ -29,7 +30,7 @@ class _Maps(nn.Module):
         dilated = vgg_layer(widths[0], widths[1], width, padding=6, dilation=6)
         stages = [nn.Sequential(blocks[4], nn.MaxPool2d(3, 1, 1), dilated, vgg_layer(widths[1], widths[1], width, 1))]
         side = -(-size // 16)
-        for index, (before, after) in enumerate(zip(widths[1:], widths[2:], strict=False)):
+        for index, (before, after) in enumerate(pairwise(widths[1:])):
             # Below 300 pixels the maps run out, and a single cell has no neighbours to look at.
             kernel, unpadded = (1, True) if side == 1 else (3, index > 1 and side > 2)
             geometry, side = ({"padding": 0}, side - kernel + 1) if unpadded else ({"stride": 2}, -(-side // 2))

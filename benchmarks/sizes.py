@@ -1,0 +1,74 @@
+"""Small and large inputs through the command line: time and peak memory, and video beside decoding alone."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import av
+import cv2
+from common import arguments, print_table
+
+from handcue.media import open_source
+from handcue.media.saving import video_writer
+
+
+def run(*command):
+    started = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-m", "handcue", *map(str, command)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+    return time.perf_counter() - started, usage.ru_maxrss // 1024
+
+
+def video(path, pictures, size, repeats):
+    """Encoded once, and then repeated packet by packet."""
+    with video_writer(once := path.with_stem("once"), size) as write:
+        for index, picture in enumerate(pictures):
+            write(cv2.resize(picture, size), index / 30)
+    with av.open(path, "w") as joined:
+        for repeat in range(repeats):
+            with av.open(once) as source:
+                stream = joined.streams[0] if repeat else joined.add_stream_from_template(source.streams.video[0])
+                for packet in (packet for packet in source.demux() if packet.size):
+                    shift = round(repeat * len(pictures) / 30 / packet.time_base)
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                    joined.mux(packet)
+    return path
+
+
+def decoding(path):
+    started = time.perf_counter()
+    with av.open(path) as container:
+        for _ in container.decode(video=0):
+            pass
+    return time.perf_counter() - started
+
+
+def rows(options, folder):
+    def recognize(name, source, beside=""):
+        seconds, peak = run("recognize", source, "--json", "--model", options.model)
+        return name, f"{seconds:.2f} s", f"{peak} MB", beside and f"{seconds / beside:.2f}"
+
+    photos = sorted(options.data.resolve().glob("finger-counts/*.webp"))
+    yield recognize("one photo", photos[0])
+    cv2.imwrite(huge := str(folder / "huge.jpg"), cv2.resize(cv2.imread(str(photos[0])), (8000, 6000)))
+    yield recognize("a 48-megapixel JPEG", huge)
+    for count in (1000, 10_000):
+        (many := folder / str(count)).mkdir()
+        for index in range(count):
+            (many / f"{index}.webp").symlink_to(photos[index % len(photos)])
+        yield recognize(f"{count:,} photos", many)
+    clip = min(options.data.glob("home-commands/FanUp/*.mp4"))
+    pictures = [cv2.rotate(frame.pixels, cv2.ROTATE_90_CLOCKWISE) for frame in open_source(clip).frames][:30]
+    videos = [("1080p", (1920, 1080), 120), ("4K", (3840, 2160), 20), *(("360p", (640, 360), n) for n in (360, 3600))]
+    for name, size, seconds in videos:
+        path = video(folder / "video.mp4", pictures, size, seconds)
+        yield recognize(f"{seconds} s of {name} video", path, decoding(path))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["Input", "Time", "Peak memory", "Times decoding alone"], rows(arguments(__doc__), Path(folder)))
