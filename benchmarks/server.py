@@ -7,6 +7,7 @@ import sys
 import time
 
 import cv2
+import httpx
 import numpy as np
 from common import arguments, megabytes, print_table
 from websockets.asyncio.client import connect
@@ -58,6 +59,16 @@ async def load(url, clips, process):
     print_table(["Frames answered", "Median", "p95", "p99", "Memory at each third"], [row])
 
 
+def uploads(address, paths):
+    rows = []
+    with httpx.Client(base_url=address, trust_env=False) as client:
+        for name, files in paths.items():
+            started = time.perf_counter()
+            lines = sum(client.post("recognize", content=path.read_bytes()).text.count("\n") for path in files)
+            rows.append((name, lines, f"{1000 * (time.perf_counter() - started) / lines:.2f} ms"))
+    print_table(["POST /recognize", "Frames", "A frame"], rows)
+
+
 if __name__ == "__main__":
     options = arguments(__doc__)
     paths = sorted(options.data.glob("home-commands/*/*.mp4"))
@@ -65,6 +76,8 @@ if __name__ == "__main__":
     command = [sys.executable, "-m", "handcue", "serve", "--port", "0", "--model", options.model]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            asyncio.run(load(server.stdout.readline().split()[3].replace("http", "ws") + "stream", clips, server.pid))
+            address = server.stdout.readline().split()[3]
+            asyncio.run(load(address.replace("http", "ws") + "stream", clips, server.pid))
+            uploads(address, {"photos": sorted(options.data.glob("linto/*.webp")), "clips": paths[::10]})
         finally:
             server.terminate()

@@ -9,6 +9,7 @@ from scenes import class_folders, clip, gestures, photo, room, save_clip, track
 
 from handcue import Recognizer, teach
 from handcue.datasets.render import View
+from handcue.media.transcript import read_phrases
 
 SIZE = (400, 300)
 
@@ -91,3 +92,23 @@ def test_a_phrase_for_a_gesture_that_the_model_lacks_is_refused(cli):
     Path("say.csv").write_text("peace,hi\npiece,hello\n")
     run = cli("recognize", "a.mp4", "--phrases", "say.csv", "--transcript")
     assert (run.status, "say.csv:2: the model has no gesture 'piece'" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'peace,"Hi, you"\nok, Très bien ,\n',
+        "Gesture;Phrase\r\npeace;Hi, you\r\n;\r\nok;Très bien\r\n",
+        "peace\tHi, you\nok\tTrès bien",
+        'note,phrase,gesture\nx,"Hi, you",peace\n,Très bien,ok\n',
+    ],
+)
+def test_phrases_as_spreadsheets_save_them(tmp_path, text):
+    (tmp_path / "say.csv").write_bytes(text.encode("utf-8-sig"))
+    assert read_phrases(tmp_path / "say.csv") == {"peace": "Hi, you", "ok": "Très bien"}
+
+
+def test_an_unquoted_comma_does_not_cut_a_phrase_short(tmp_path):
+    (tmp_path / "say.csv").write_text("peace,Hi, you\n")
+    with pytest.raises(handcue.UsageError, match=r"say\.csv:1: .*quoted"):
+        read_phrases(tmp_path / "say.csv")

@@ -1,6 +1,7 @@
 """One labelled file, whatever layout it came from."""
 
 import hashlib
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -63,6 +64,13 @@ class Example:
         except OSError as error:
             raise MediaError(f"{self.path}: {reason(error)}") from error
         return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
+
+
+def class_name(text: object) -> str:
+    """A label as it was meant. macOS stores an accent apart from its letter."""
+    if text is None or not str(text).strip():
+        raise ValueError("a class has no name")
+    return unicodedata.normalize("NFC", str(text).strip())
 
 
 def split_named(folder: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import csv
 import html
+import io
 from collections.abc import Collection, Mapping
 from itertools import count
 from pathlib import Path
@@ -17,24 +18,25 @@ _SHORTEST_CUE = 1.0
 
 
 def read_phrases(path: Path, gestures: Collection[str] | None = None) -> dict[str, str]:
-    """Read a UTF-8 CSV of gesture and phrase, with or without a header."""
-    phrases: dict[str, str] = {}
+    """Read a UTF-8 CSV of gesture and phrase. With a header, those two columns may stand among others."""
+    phrases, header = dict[str, str](), ["gesture", "phrase"]
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = csv.reader(file, skipinitialspace=True, strict=True)
-            for row in rows:
-                while row and not row[-1].strip():
-                    row.pop()
-                if not row or (not phrases and row[0].strip().lower() == "gesture"):
-                    continue
-                if len(row) != 2:
-                    raise UsageError(
-                        f"{path}:{rows.line_num}: expected a gesture, a comma and a phrase (quoted, if it has commas)"
-                    )
-                gesture = row[0].strip()
-                if gestures is not None and gesture not in gestures:
-                    raise UsageError(f"{path}:{rows.line_num}: the model has no gesture {gesture!r}")
-                phrases[gesture] = row[1]
+        text = path.read_text("utf-8-sig")
+        # Spreadsheets in many countries save with semicolons. The first cell is a name, so what ends it tells.
+        delimiter = next((letter for letter in text if letter in ",;\t"), ",")
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+        for row in ([cell.strip() for cell in row] for row in rows if "".join(row).strip()):
+            if not phrases and "gesture" in (names := [cell.lower() for cell in row]):
+                header = names if "phrase" in names else header
+                continue
+            cells = dict(zip(header, row, strict=False))
+            if not cells.keys() >= {"gesture", "phrase"} or any(row[len(header) :]):
+                raise UsageError(
+                    f"{path}:{rows.line_num}: expected a gesture, a comma and a phrase (quoted, if it has commas)"
+                )
+            if gestures is not None and cells["gesture"] not in gestures:
+                raise UsageError(f"{path}:{rows.line_num}: the model has no gesture {cells['gesture']!r}")
+            phrases[cells["gesture"]] = cells["phrase"]
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from error
     except (OSError, csv.Error) as error:

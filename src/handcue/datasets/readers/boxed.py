@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 import yaml
 
-from handcue.datasets.example import Example, split_named, split_of
+from handcue.datasets.example import Example, class_name, split_named, split_of
 from handcue.errors import DatasetError, reason
 from handcue.files import files_under
 from handcue.media.photos import read_photo
@@ -63,6 +63,11 @@ def _checked(boxes: Sequence | np.ndarray) -> np.ndarray:
     return corners.clip(0, 1)
 
 
+def _corners(box: Sequence[float | str]) -> tuple[float, ...]:
+    x, y, width, height = map(float, box)
+    return x, y, x + width, y + height
+
+
 def read_hagrid(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Example]:
     find = _Photos(photos)
     for file in files_under(root, {".json"}):
@@ -72,8 +77,8 @@ def read_hagrid(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[
                 entries = dict(json.loads(content))
         for stem, entry in entries.items():
             with faults.at(f"{file}, entry {stem}"):
-                boxes = _checked([(x, y, x + width, y + height) for x, y, width, height in entry["bboxes"]])
-                labels = tuple(label for label, _ in zip(entry["labels"], boxes, strict=True))
+                boxes = _checked([_corners(box) for box in entry["bboxes"]])
+                labels = tuple(class_name(label) for label, _ in zip(entry["labels"], boxes, strict=True))
                 doubtful = entry.get("model_labelled") == "weak"
                 yield Example(
                     find.near(file, stem), labels, boxes, split_of(file, root), entry.get("user_id"), doubtful
@@ -95,7 +100,7 @@ def read_voc(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Exa
                 with faults.at(f"{file}:{next(lines, 1)}"):
                     corners = [float(entry.findtext(f"bndbox/{c}", "")) for c in ("xmin", "ymin", "xmax", "ymax")]
                     boxes.append(_checked(np.divide(corners, size * 2)))
-            labels = tuple(entry.findtext("name", "").strip() for entry in objects)
+            labels = tuple(class_name(entry.findtext("name")) for entry in objects)
             yield Example(path, labels, np.reshape(boxes, (-1, 4)), split_of(path, root))
 
 
@@ -106,7 +111,7 @@ def read_coco(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Ex
             continue
         with faults.at(file):
             coco, lines = json.loads(content), _lines_of(b'"image_id"', content)
-            names = {category["id"]: str(category["name"]) for category in coco["categories"]}
+            names = {category["id"]: class_name(category["name"]) for category in coco["categories"]}
             images = {image["id"]: image for image in coco["images"]}
             labels, boxes = defaultdict(list), defaultdict(list)
             for entry in coco["annotations"]:
@@ -115,9 +120,8 @@ def read_coco(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Ex
                         raise ValueError(f"class id {entry['category_id']} is not among the {len(names)} categories")
                     if (number := entry["image_id"]) not in images:
                         raise ValueError(f"there is no picture with the id {number}")
-                    x, y, width, height = map(float, entry["bbox"])
-                    size = [images[number]["width"], images[number]["height"]]
-                    box = _checked(np.divide([x, y, x + width, y + height], size * 2))
+                    size = [float(images[number][side]) for side in ("width", "height")]
+                    box = _checked(np.divide(_corners(entry["bbox"]), size * 2))
                     if not entry.get("iscrowd"):
                         labels[number].append(names[entry["category_id"]])
                         boxes[number].append(box)
@@ -163,7 +167,7 @@ def read_yolo(root: Path, photos: Sequence[Path], faults: Faults) -> Iterator[Ex
                         if index not in names:
                             raise ValueError(f"class id {index:g} is not among the {len(names)} names")
                         boxes.append(_checked(_yolo_box(values)))
-                        labels.append(str(names[int(index)]))
+                        labels.append(class_name(names[int(index)]))
         yield Example(path, tuple(labels), np.reshape(boxes, (-1, 4)), split_of(path, root))
     faults += [f"{file}: there is no picture named {file.stem}" for file in sorted(orphans) if file.stem != "classes"]
 

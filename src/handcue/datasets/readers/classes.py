@@ -1,14 +1,13 @@
 """Layouts with one class for each picture."""
 
 import gzip
-import unicodedata
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from handcue.datasets.example import Example, split_named, split_of
+from handcue.datasets.example import Example, class_name, split_named, split_of
 from handcue.errors import DatasetError, reason
 
 
@@ -21,10 +20,8 @@ def read_class_folders(root: Path, files: Sequence[Path]) -> list[Example]:
     )
     examples = []
     for path, names in folders.items():
-        if label := next((name for name in names if not (has_splits and split_named(name))), None):
-            # macOS stores an accent apart from its letter.
-            label = unicodedata.normalize("NFC", label)
-            examples.append(Example(path, (label,), split=split_of(path, root) if has_splits else None))
+        if label := next((name for name in names if name.strip() and not (has_splits and split_named(name))), None):
+            examples.append(Example(path, (class_name(label),), split=split_of(path, root) if has_splits else None))
     if not examples:
         raise DatasetError(f"{root}: put each class's files in a folder of its name, inside this one")
     return examples
