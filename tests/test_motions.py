@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scenes import class_folders, clip, gestures, photo, room, save_clip, track
 
-from handcue import Recognizer, teach
+from handcue import Recognizer, UsageError, teach
 from handcue.datasets.render import View
 from handcue.media.transcript import read_phrases
 
@@ -110,5 +110,5 @@ def test_phrases_as_spreadsheets_save_them(tmp_path, text):
 
 def test_an_unquoted_comma_does_not_cut_a_phrase_short(tmp_path):
     (tmp_path / "say.csv").write_text("peace,Hi, you\n")
-    with pytest.raises(handcue.UsageError, match=r"say\.csv:1: .*quoted"):
+    with pytest.raises(UsageError, match=r"say\.csv:1: .*quoted"):
         read_phrases(tmp_path / "say.csv")
