@@ -58,9 +58,13 @@ class Pipeline:
                 found.append(sighting)
         return found[len(known) :]
 
-    def search(self, picture: np.ndarray, known: Sequence[Sighting] = ()) -> list[Sighting]:
-        """The hands in a picture, apart from those known."""
-        return self.examine(picture, self.locator(picture, self.max_hands + _SPARE_PROPOSALS), known)
+    def search(self, picture: np.ndarray, known: Sequence[Sighting] = (), thorough: bool = True) -> list[Sighting]:
+        """The hands in a picture, apart from those known. A thorough search looks closer if it finds no posture."""
+        limit = self.max_hands + _SPARE_PROPOSALS
+        found = self.examine(picture, self.locator(picture, limit), known)
+        if thorough and self.locator.closer and not any(map(_shows_posture, found)):
+            found += self.examine(picture, self.locator.closer(picture, limit), [*known, *found])
+        return found
 
     def name(self, sighting: Sighting, current: str = UNKNOWN) -> tuple[str, float]:
         """A sighting's posture and score. The current posture holds to a lower score, so that it does not flicker."""
@@ -96,6 +100,10 @@ class Pipeline:
         """The hands of a prepared photo, numbered from the best."""
         hands = self.best([self.hand(0, found, self.name(found), frame) for found in self.search(frame.pixels)])
         return [replace(hand, id=rank) for rank, hand in enumerate(hands, 1)]
+
+
+def _shows_posture(sighting: Sighting) -> bool:
+    return sighting.scores is not None and bool((sighting.scores > 0.5).any())
 
 
 def _repeats(sighting: Sighting, others: Sequence[Sighting], overlap: float) -> bool:

@@ -43,6 +43,9 @@ class SkinStage(Protocol):
 
 
 class Locator(Protocol):
+    closer: "Locator | None"
+    """A slower search, for when this one leads to no posture."""
+
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
         """At most ``limit`` proposals, best first. It may name their postures itself."""
 

@@ -18,9 +18,10 @@ def saturated(factor: float) -> np.ndarray:
 
 
 class CameraFaults:
-    """Random light, colour, blur and noise for square pictures of up to ``size`` pixels."""
+    """Random light, colour, blur and noise for square pictures of up to ``size`` pixels. ``grey`` is a share."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, grey: float = 0.15) -> None:
+        self._grey = grey
         self._noise = np.random.default_rng(0).normal(0, 24, (2 * size, 2 * size, 3)).clip(-127, 127).astype(np.int8)
 
     def __call__(self, picture: np.ndarray, rng: np.random.Generator, blur: float) -> np.ndarray:
@@ -42,7 +43,7 @@ class CameraFaults:
         if chance[2] < 0.6:
             curve = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.4)) * 255
             picture = cv2.LUT(picture, curve.astype(np.uint8))
-        saturation = 0 if chance[3] < 0.15 else rng.uniform(0.5, 1.4)
+        saturation = 0 if chance[3] < self._grey else rng.uniform(0.5, 1.4)
         mix = saturated(saturation) + saturation * rng.normal(0, 0.04, (3, 3))
         cast = np.exp(rng.normal(0, 0.2, (3, 1))) if chance[4] < 0.3 and saturation else 1
         gain = rng.uniform(0.12, 0.4) if chance[5] < 0.15 else rng.uniform(0.7, 1.25)

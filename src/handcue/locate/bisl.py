@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from handcue.locate.bits import SIDE, best_windows, binarise
-from handcue.stages import Sighting
+from handcue.stages import Locator, Sighting
 
 # 48, 64, 80 and 96 pixels at 360x240.
 PAPER_SHARES = (48 / 240, 64 / 240, 80 / 240, 96 / 240)
@@ -24,6 +24,8 @@ class Bisl:
         overlap: The IoU above which the weaker of two windows is dropped.
         border: Cells that a window may reach outside the map.
     """
+
+    closer: Locator | None = None
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ import numpy as np
 from handcue.boxes import suppress
 from handcue.pixels import level, resize
 from handcue.runtime import Network
-from handcue.stages import Sighting
+from handcue.stages import Locator, Sighting
 
 _STRIDE = 32
 
@@ -27,13 +27,24 @@ class Detector:
         overlap: The IoU above which the weaker of two boxes is dropped.
         square: Whether the network takes only squares, to which a picture is stretched.
         count: How many of its classes are postures. Any other is an unknown hand.
+        closer_side: The size of a second search, which finds smaller hands.
     """
 
     def __init__(
-        self, network: Network, long_side: int, threshold: float, overlap: float, square: bool = False, count: int = 0
+        self,
+        network: Network,
+        long_side: int,
+        threshold: float,
+        overlap: float,
+        square: bool = False,
+        count: int = 0,
+        closer_side: int | None = None,
     ) -> None:
         self._network, self._long_side, self._threshold, self._overlap = network, long_side, threshold, overlap
         self._square, self.count = square, count
+        self.closer: Locator | None = None
+        if closer_side:
+            self.closer = Detector(network, closer_side, threshold, overlap, square, count)
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
         small = detector_input(picture, self._long_side, self._square)

@@ -19,6 +19,7 @@ from handcue.tracking.track import Track
 # Seconds between searches of the whole frame. Like the debouncer's, they avoid common frame times.
 _SEARCH_WHEN_EMPTY = 0.09
 _SEARCH_WHEN_FOLLOWING = 0.29
+_SEARCH_CLOSER = 0.59
 _SECONDS_TO_FORGET = 0.59
 _SECONDS_BETWEEN_ADAPTING = 0.19
 _FARTHEST_MATCH = 3.5
@@ -32,6 +33,7 @@ class Tracker:
         self._adapted, self._seen_colour = -math.inf, False
         self._ids, self._tracks = count(1), list[Track]()
         self._frames, self._time, self._searched = 0, -math.inf, -math.inf
+        self._searched_closer = -math.inf
         self._motions = pipeline.motion.watcher(pipeline.mirrored) if pipeline.motion else None
         self._created = monotonic()
 
@@ -106,8 +108,9 @@ class Tracker:
                     followed.append(sighting)
         due = time - self._searched > (_SEARCH_WHEN_FOLLOWING if followed else _SEARCH_WHEN_EMPTY)
         if due or len(followed) < len(active):
-            self._searched = time
-            self._adopt(self.pipeline.search(frame.pixels, followed), time)
+            thorough = not followed and time - self._searched_closer > _SEARCH_CLOSER
+            self._searched, self._searched_closer = time, time if thorough else self._searched_closer
+            self._adopt(self.pipeline.search(frame.pixels, followed, thorough), time)
 
     def _adopt(self, sightings: list[Sighting], time: float) -> None:
         """Give each sighting to the nearest hand that has gone missing, or a new id."""

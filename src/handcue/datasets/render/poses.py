@@ -119,6 +119,13 @@ def any_pose(rng: np.random.Generator) -> Pose:
     return loose().towards(loose(), rng.uniform(0, 0.4))
 
 
+def near_miss(rng: np.random.Generator) -> Pose:
+    """An open hand whose middle or ring finger bends to the thumb. It is easily taken for four or ok."""
+    finger, fan = rng.choice(["|o||", "||o|"]), (_APART, _WIDE)[rng.integers(2)]
+    pose = make_pose(finger, "ring", fan)
+    return pose.towards(make_pose(finger.replace("o", rng.choice(list("-.?"))), "tucked", fan), rng.uniform(0, 0.7))
+
+
 def random_pose(rng: np.random.Generator) -> Pose:
     """A pose that is none of the built-in postures."""
     kind = rng.choice(["fingers", "ring", "round", "bent", "thumb"], p=[0.3, 0.2, 0.2, 0.15, 0.15])

@@ -49,15 +49,19 @@ def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
 
 
 class DetectorBatches:
-    """Square scenes with hands from 11 pixels to the whole scene, in their own photo or pasted in."""
+    """Square scenes with hands from 11 pixels to the whole scene, in their own photo or pasted in.
+
+    ``hard`` gives more of what a detector learns last: small hands, and grey pictures.
+    """
 
     _SIZES = (160, 160, 192, 192, 288)
     _PIXELS = 24 * 192**2
 
-    def __init__(self, sets: Sets) -> None:
+    def __init__(self, sets: Sets, hard: bool = False) -> None:
+        self._hard = hard
         self._scenes = Mixture(sets, {**_WHOLE_PHOTOS, "no-hands": 9})
         self._pasted = Mixture(sets, {"hagrid-crops": 9, "rendered": 1})
-        self._faults = CameraFaults(max(self._SIZES))
+        self._faults = CameraFaults(max(self._SIZES), 0.35 if hard else 0.15)
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         size = self._SIZES[rng.integers(len(self._SIZES))]
@@ -68,7 +72,9 @@ class DetectorBatches:
     def _scene(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         photo = self._scenes.draw(rng)
         # Mostly the scale at which inference sees a photo; otherwise a hand of any size.
-        window = _anywhere(photo, max(photo.picture.shape) * size / 320 * math.exp(rng.normal(0, 0.35)), rng)
+        window = _anywhere(
+            photo, max(photo.picture.shape) * size / 320 * math.exp(rng.normal(0.15 * self._hard, 0.35)), rng
+        )
         if photo.hands:
             box = photo.boxes[rng.integers(len(photo.hands))]
             hand = long_sides(box)
@@ -80,7 +86,7 @@ class DetectorBatches:
         matrix = distorted(window, rng)
         picture = warp(photo.picture, matrix, size, cv2.BORDER_REPLICATE if rng.random() < 0.6 else cv2.BORDER_CONSTANT)
         boxes = _boxes_in_view(photo, into_view(matrix, size))
-        for _ in range(rng.integers(3)):
+        for _ in range(rng.integers(3) + self._hard):
             boxes = self._paste_hand(picture, boxes, rng)
         inside = boxes.clip(0, size)
         return level(self._faults(picture, rng, blur=7)), inside[areas(inside) > 0.35 * areas(boxes)]
@@ -117,14 +123,17 @@ def _boxes_in_view(photo: Photo, matrix: np.ndarray) -> np.ndarray:
 class SecondLookBatches:
     """Crops as the second look meets them: on a proposed box, turned upright by landmarks, or on no hand at all."""
 
-    def __init__(self, sets: Sets, false_alarms: Sequence[FalseAlarm] = (), count: int = 96) -> None:
-        # The first run learns the plain cases. The second, which has false alarms to go by, adds the hard ones.
+    def __init__(
+        self, sets: Sets, false_alarms: Sequence[FalseAlarm] = (), count: int = 96, last: bool = False
+    ) -> None:
+        # The first run learns the plain cases. Later ones, which have false alarms to go by, add the hard ones.
         harder = {"rendered-anyhow": 7, "hagrid-frames": 30} if false_alarms else {}
+        harder |= {"rendered-near": 7, "finger-counts": 8} if last else {}
         self._rejects = 0.2 if false_alarms else 0.16
         self._hands = Mixture(sets, {**_WHOLE_PHOTOS, "hagrid-crops": 46, "rendered": 11, **harder})
         self._backgrounds = Mixture(sets, {"hagrid-frames": 5, "finger-counts": 1, "no-hands": 4})
         self._false_alarms, self._count = false_alarms, count
-        self._faults = CameraFaults(CROP_SIZE)
+        self._faults = CameraFaults(CROP_SIZE, 0.22 if last else 0.15)
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         crops = np.empty((self._count, CROP_SIZE, CROP_SIZE, 3), np.uint8)

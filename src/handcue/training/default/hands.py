@@ -8,7 +8,18 @@ import cv2
 import numpy as np
 
 from handcue.datasets.hands import Marks, Photo
-from handcue.datasets.render import POSES, SKIN_TONES, Look, View, any_pose, draw_hand, joints, project, random_pose
+from handcue.datasets.render import (
+    POSES,
+    SKIN_TONES,
+    Look,
+    View,
+    any_pose,
+    draw_hand,
+    joints,
+    near_miss,
+    project,
+    random_pose,
+)
 from handcue.media.photos import read_photo
 from handcue.training.default.sources import (
     ANY_HAND,
@@ -28,15 +39,16 @@ class RenderedPhoto(Photo):
 
     rendered = True
 
-    def __init__(self, seed: int, anyhow: bool = False) -> None:
-        """``anyhow`` gives any pose from any side, which teaches landmarks but no shape."""
-        self.seed, self.anyhow, self.tight = seed, anyhow, True
+    def __init__(self, seed: int, anyhow: bool = False, near: bool = False) -> None:
+        """``anyhow`` gives any pose from any side, which teaches landmarks but no shape; ``near``, a near miss."""
+        self.seed, self.anyhow, self.near, self.tight = seed, anyhow, near, True
 
     @cached_property
     def _rendered(self) -> tuple[np.ndarray, Marks]:
         rng = np.random.default_rng(self.seed)
-        name = str(rng.choice(list(POSES))) if rng.random() < 0.45 else "no_gesture"
-        pose = (any_pose(rng) if self.anyhow else POSES.get(name) or random_pose(rng)).varied(rng)
+        name = str(rng.choice(list(POSES))) if rng.random() < 0.45 and not self.near else "no_gesture"
+        unnamed = near_miss if self.near else random_pose
+        pose = (any_pose(rng) if self.anyhow else POSES.get(name) or unnamed(rng)).varied(rng)
         skeleton = joints(pose) * rng.normal(1, [0.06, 0.04, 0.04])
         yaw = pose.yaw + rng.normal(0, 20) + (180 if name == "no_gesture" and rng.random() < 0.2 else 0)
         yaw, pitch = (rng.uniform(0, 360), rng.normal(10, 28)) if self.anyhow else (yaw, rng.normal(5, 16))
@@ -83,4 +95,5 @@ def load_photos(data: Path) -> dict[str, list[Photo]]:
     sets["no-hands"] = [Photo(partial(read_photo, path)) for path in handless_photos(data)[0]]
     sets["rendered"] = [RenderedPhoto(seed) for seed in range(_RENDERED_HANDS)]
     sets["rendered-anyhow"] = [RenderedPhoto(_RENDERED_HANDS + seed, anyhow=True) for seed in range(10_000)]
+    sets["rendered-near"] = [RenderedPhoto(2 * _RENDERED_HANDS + seed, near=True) for seed in range(3000)]
     return dict(sets)

@@ -38,7 +38,7 @@ ABOUT = {
 
 def default_model(detector: bytes, second_look: bytes) -> Model:
     labels = sorted(_POSTURES)
-    locate = {"kind": "detector", "long_side": LONG_SIDE, "threshold": 0.1, "overlap": 0.35}
+    locate = {"kind": "detector", "long_side": LONG_SIDE, "closer_side": 480, "threshold": 0.1, "overlap": 0.35}
     posture = {
         "kind": "second-look",
         "size": CROP_SIZE,

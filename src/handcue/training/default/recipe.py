@@ -1,4 +1,4 @@
-"""The four runs that make the default model. Each resumes from its checkpoint in the work folder."""
+"""The runs that make the default model. Each resumes from its checkpoint in the work folder."""
 
 from pathlib import Path
 
@@ -19,7 +19,14 @@ from handcue.training.nets.second_look import SecondLookNet
 from handcue.training.nets.yolo import Yolo, narrow_yolo
 from handcue.training.optimizers import muon
 
-STEPS = {"detector-1": 6000, "look-1": 4500, "detector-2": 14_000, "look-2": 15_000}
+STEPS = {
+    "detector-1": 6000,
+    "look-1": 4500,
+    "detector-2": 14_000,
+    "look-2": 15_000,
+    "detector-3": 10_000,
+    "look-3": 3500,
+}
 _CALIBRATION_SETS = ("hagrid-frames", "finger-counts", "closeup-counts", "no-hands")
 
 
@@ -30,6 +37,8 @@ def build(data: Path, work: Path, share: float = 1.0) -> Model:
     look = train_first_look(sets, work, steps["look-1"])
     train_against_mistakes(look, export_detector(detector, sets), sets, work, steps["look-2"])
     finish_detector(detector, sets, work, steps["detector-2"])
+    train_against_mistakes(look, export_detector(detector, sets), sets, work, steps["look-3"], last=True)
+    finish_detector(detector, sets, work, steps["detector-3"], hard=True)
     return default_model(export_detector(detector, sets), export_look(look, sets))
 
 
@@ -40,9 +49,9 @@ def train_first_detector(sets: Sets, work: Path, steps: int) -> Yolo:
     return network
 
 
-def finish_detector(network: Yolo, sets: Sets, work: Path, steps: int) -> None:
-    """A run of its own, so that the second look need not wait for it."""
-    train(network, DetectorBatches(sets), Plan(steps, rate=1.2e-3, optimizers=muon, seed=1), work / "detector-2.pt")
+def finish_detector(network: Yolo, sets: Sets, work: Path, steps: int, hard: bool = False) -> None:
+    plan = Plan(steps, rate=0.8e-3 if hard else 1.2e-3, optimizers=muon, seed=1 + hard)
+    train(network, DetectorBatches(sets, hard), plan, work / f"detector-{2 + hard}.pt")
 
 
 def train_first_look(sets: Sets, work: Path, steps: int) -> SecondLookNet:
@@ -52,11 +61,13 @@ def train_first_look(sets: Sets, work: Path, steps: int) -> SecondLookNet:
     return network
 
 
-def train_against_mistakes(network: SecondLookNet, detector: bytes, sets: Sets, work: Path, steps: int) -> None:
-    """Go on training, now with the first model's false alarms among the rejects."""
+def train_against_mistakes(
+    network: SecondLookNet, detector: bytes, sets: Sets, work: Path, steps: int, last: bool = False
+) -> None:
+    """Go on training, with the model's own false alarms among the rejects."""
     alarms = [*false_alarms(default_model(detector, export_look(network, sets)), sets), *forearms(sets)]
-    plan = Plan(steps, rate=1.6e-3, optimizers=muon, seed=1)
-    train(network, SecondLookBatches(sets, alarms), plan, work / "look-2.pt")
+    plan = Plan(steps, rate=3e-4 if last else 1.6e-3, optimizers=muon, seed=1 + last)
+    train(network, SecondLookBatches(sets, alarms, last=last), plan, work / f"look-{2 + last}.pt")
 
 
 def export_detector(network: Yolo, sets: Sets) -> bytes:
