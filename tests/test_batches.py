@@ -127,7 +127,7 @@ with open(os.environ["RANK"], "w") as file:
 def test_the_train_command_under_torchrun(cli):
     class_folders(Path("set"), {"open": "palm", "closed": "fist"}, 12, size=(60, 60))
     printed = torchrun("-m", "handcue", "train", "lenet", "set", "--out", "m", "--steps", "40", "--size", "32")
-    assert (printed.count("Wrote m"), "test split: 100.0%" in printed) == (1, True)
+    assert (printed.count("Wrote m"), "test split\nAccuracy: 100.0%" in printed) == (1, True)
 
 
 def test_an_export_runs_from_its_description_alone(cli, recognizer):

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scenes import CENTRE, SIZE, clip, held, photo, room, scene, track, true_landmarks
 
-from handcue import Recognizer, UsageError
+from handcue import UsageError
 from handcue.datasets.render import View
+from handcue.locate.detector import Detector
 from handcue.tracking.debounce import Debouncer
 
 
@@ -53,10 +54,9 @@ def test_a_hand_that_comes_back_later_is_a_new_one(recognizer):
 
 
 @pytest.mark.parametrize("rate", [15, 60])
-def test_the_detector_runs_a_few_times_a_second_at_any_rate(rate):
-    recognizer, searches = Recognizer(), []
-    locate = recognizer.pipeline.locator
-    recognizer.pipeline.locator = lambda *arguments: searches.append(1) or locate(*arguments)
+def test_the_detector_runs_a_few_times_a_second_at_any_rate(recognizer, monkeypatch, rate):
+    locate, searches = Detector.__call__, []
+    monkeypatch.setattr(Detector, "__call__", lambda *arguments: searches.append(1) or locate(*arguments))
     results, _ = track(recognizer, held(seconds=2, rate=rate))
     assert all(result.hands for result in results)
     assert 3 <= len(searches) <= 7

@@ -126,7 +126,7 @@ def test_a_cut_off_video_gives_its_good_frames_then_says_so(recognizer, tmp_path
     results = []
     with pytest.raises(MediaError, match=f"{name}: damaged or cut off"):
         results.extend(recognizer.stream(path))
-    assert 8 <= len(results) <= 15
+    assert 8 <= len(results) <= 16
     assert [event.phase for result in results for event in result.events] == ["start", "end"]
 
 

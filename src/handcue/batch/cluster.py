@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ def recognize_dataset(
     The columns are those of the JSON Lines, and ``error``, which is set in the one extra row of a file that fails.
     ``options`` are those of ``Recognizer``.
     """
-    return _mapped(files, _Rows, partial(Recognizer, load_model(model), **options), events)
+    return _mapped(files, _rows, partial(Recognizer, load_model(model), **options), events)
 
 
 def on_cluster(make: Callable[[], Recognizer], jobs: Sequence[Job], address: str) -> Runs:
@@ -42,45 +42,39 @@ def on_cluster(make: Callable[[], Recognizer], jobs: Sequence[Job], address: str
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order, context.enable_progress_bars = True, False
         numbers = ray.data.range(len(jobs), override_num_blocks=min(len(jobs), 2000))
-        for row in _mapped(numbers, _Steps, make, jobs, Path.cwd()).iter_rows():
+        for row in _mapped(numbers, _steps, make, jobs, Path.cwd()).iter_rows():
             yield pickle.loads(row["steps"])
     finally:
         ray.shutdown()
 
 
-def _mapped(dataset: ray.data.Dataset, stage: type, *arguments: object) -> ray.data.Dataset:
-    # Half a core each, so that the tasks which feed the workers can always run.
-    pool = ray.data.ActorPoolStrategy(min_size=1, max_size=max(int(ray.cluster_resources()["CPU"]), 1))
-    # By reference: Ray cannot restart a worker whose own arguments are as large as a model.
-    return dataset.map_batches(
-        stage, fn_constructor_args=([ray.put(arguments)],), compute=pool, num_cpus=0.5, batch_format="pyarrow"
-    )
+def _mapped(dataset: ray.data.Dataset, stage: Callable, *arguments: object) -> ray.data.Dataset:
+    # By reference, so that the model travels to each machine once. In a list, Ray passes the reference itself.
+    return dataset.map_batches(stage, fn_args=([ray.put(arguments)],), batch_format="pyarrow")
 
 
-class _Rows:
-    def __init__(self, arguments: list[ray.ObjectRef]) -> None:
-        make, self._events = ray.get(arguments[0])
-        self._recognizer = make()
-
-    def __call__(self, batch: pa.Table) -> Iterator[pa.Table]:
-        for path in batch["path"].to_pylist():
-            rows: list[dict[str, Any]] = []
-            for outcome, _ in all_steps(self._recognizer, Job(path)):
-                failed = isinstance(outcome, MediaError)
-                rows += [{"source": path, "error": str(outcome)}] if failed else outcome.entries(self._events)  # type: ignore[union-attr]
-            yield pa.Table.from_pylist(
-                rows, (EVENTS if self._events else FRAMES).append(pa.field("error", pa.string()))
-            )
+@lru_cache(1)
+def _unpacked(reference: ray.ObjectRef) -> tuple[Any, ...]:
+    """A worker's recogniser, made once, and the stage's other arguments."""
+    make, *others = ray.get(reference)
+    return make(), *others
 
 
-class _Steps:
-    def __init__(self, arguments: list[ray.ObjectRef]) -> None:
-        make, self._jobs, folder = ray.get(arguments[0])
-        self._recognizer = make()
-        if folder.is_dir():
-            os.chdir(folder)
+def _rows(batch: pa.Table, arguments: list[ray.ObjectRef]) -> Iterator[pa.Table]:
+    recognizer, events = _unpacked(arguments[0])
+    for path in batch["path"].to_pylist():
+        rows: list[dict[str, Any]] = []
+        for outcome, _ in all_steps(recognizer, Job(path)):
+            if isinstance(outcome, MediaError):
+                rows.append({"source": path, "error": str(outcome)})
+            else:
+                rows += outcome.entries(events)
+        yield pa.Table.from_pylist(rows, (EVENTS if events else FRAMES).append(pa.field("error", pa.string())))
 
-    def __call__(self, batch: pa.Table) -> Iterator[pa.Table]:
-        for number in batch["id"].to_pylist():
-            steps = pickle.dumps(all_steps(self._recognizer, self._jobs[number]))
-            yield pa.table({"steps": pa.array([steps], pa.large_binary())})
+
+def _steps(batch: pa.Table, arguments: list[ray.ObjectRef]) -> Iterator[pa.Table]:
+    recognizer, jobs, folder = _unpacked(arguments[0])
+    if folder.is_dir():
+        os.chdir(folder)
+    for number in batch["id"].to_pylist():
+        yield pa.table({"steps": pa.array([pickle.dumps(all_steps(recognizer, jobs[number]))], pa.large_binary())})

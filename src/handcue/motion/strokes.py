@@ -8,6 +8,8 @@ from typing import NamedTuple
 # Speed is measured over this long, at any frame rate.
 _SPAN = 0.095
 _MOVING, _STOPPED = 0.9, 0.45
+# A still hand seems to move this far, which must not prolong a stroke.
+_JITTER = 0.04
 
 
 class Point(NamedTuple):
@@ -68,7 +70,7 @@ class StrokeCutter:
         if stroke is None:
             self.current = step if step.length > _MOVING * step.seconds else None
             return None
-        if Stroke(stroke.start, point).length > stroke.length:
+        if Stroke(stroke.start, point).length > stroke.length + _JITTER:
             stroke.end = point
         onward = (step.across * stroke.across + step.down * stroke.down) / (stroke.length + 1e-9)
         if onward > _STOPPED * step.seconds:

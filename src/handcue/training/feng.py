@@ -139,6 +139,9 @@ def train_classifier(splits: Splits, request: Request) -> Model:
     if request.locator:
         base = load_model(request.locator)
         model = base.part(*_LOCATOR_SLOTS)
+        if (locate := model.stages["locate"])["kind"] == "detector":
+            # A classifier meets few rejects in training, so it cannot be left to turn down doubtful proposals.
+            locate |= {"threshold": max(locate["threshold"], 0.35), "closer_side": None}
         crops, held_out = (located_crops(part, labels, cropping, base) for part in parts)
     else:
         model = Model([], {"locate": {"kind": "whole-picture"}})

@@ -38,7 +38,7 @@ def build(data: Path, work: Path, share: float = 1.0) -> Model:
     request = Request("bisl", steps=max(round(20_000 * share), 1), checkpoint=work / "bisl.pt")
     model = Cascade(list(filter(None, map(_renamed, photos))), COMMON_ELLIPSE).model(request, mirror=True)
     # Fewer windows than a trained model gets: this one is here for its speed.
-    model.stages["locate"] |= {"proposals": 6, "overlap": 0.55}
+    model.stages["locate"] |= {"proposals": 10, "overlap": 0.55}
     data_used = [credit for credit in ABOUT["data"] if not credit.startswith(("American", "Rendered"))]
     model.about = {
         **ABOUT,
