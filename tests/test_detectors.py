@@ -16,7 +16,7 @@ from handcue.results import Hand, Result
 from handcue.skeleton import outline_box
 from handcue.training.detection.batches import BoxedBatches
 from handcue.training.export import export
-from handcue.training.nets.darknet import yolov3, yolov4
+from handcue.training.nets.darknet import Mish, yolov3, yolov4
 from handcue.training.nets.parts import standardise
 from handcue.training.nets.ssd import SCALES, Ssd
 
@@ -71,6 +71,13 @@ def test_a_full_size_network_takes_a_step_and_exports(build, side):
     with torch.no_grad():
         assert sum(network.losses(*batch).values()) < before
     assert len(export(network, [pictures[:1]], ["boxes", "scores"])) > 3.9 * parameters(network)
+
+
+def test_the_fast_mish_is_mish():
+    values = torch.linspace(-30, 30, 601, requires_grad=True)
+    ours, theirs = Mish()(values), torch.nn.functional.mish(values)
+    assert torch.allclose(ours, theirs, atol=1e-5)
+    assert torch.allclose(*(torch.autograd.grad(result.sum(), values)[0] for result in (ours, theirs)), atol=1e-5)
 
 
 def test_he_scales_give_small_boxes():

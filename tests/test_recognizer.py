@@ -48,6 +48,11 @@ def test_postures_without_a_direction_are_named_sideways(recognizer, name, roll)
     assert gestures(recognizer.recognize(scene((name, View(200, 150, 140, roll=roll))), color="rgb")) == [name]
 
 
+@pytest.mark.parametrize("yaw", [-90, -50, 50, 90, 180])
+def test_a_fist_is_named_from_any_side(recognizer, yaw):
+    assert gestures(recognizer.recognize(scene(("fist", View(200, 150, 150, yaw))), color="rgb")) == ["fist"]
+
+
 @pytest.mark.parametrize(
     ("roll", "name"), [(-30, "like"), (30, "like"), (90, "unknown"), (-90, "unknown"), (180, "dislike")]
 )

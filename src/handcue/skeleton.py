@@ -68,6 +68,14 @@ def raised_fingers(landmarks: np.ndarray) -> tuple[str, ...]:
     return tuple(name for name, up in zip(FINGERS, raised, strict=True) if up)
 
 
+def is_closed(landmarks: np.ndarray) -> bool:
+    """Whether every fingertip is back at its knuckle, with the thumb against the fingers: a fist, from any side."""
+    points = landmarks.tolist()
+    bases = (INDEX_BASE, MIDDLE_BASE, RING_BASE, LITTLE_BASE)
+    folded = all(math.dist(points[WRIST], points[b + 3]) < 1.15 * math.dist(points[WRIST], points[b]) for b in bases)
+    return folded and min(math.dist(points[THUMB_TIP], points[j]) for j in (6, 7, 10, 11)) < 0.45 * palm_size(landmarks)
+
+
 def pinch(landmarks: np.ndarray) -> float:
     """The gap between the tips of thumb and index finger, in palm lengths."""
     return math.dist(landmarks[THUMB_TIP], landmarks[INDEX_TIP]) / palm_size(landmarks)

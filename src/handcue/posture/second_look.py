@@ -8,16 +8,20 @@ import numpy as np
 
 from handcue.pixels import Window, level, warp
 from handcue.runtime import Network
-from handcue.skeleton import heading, moved, outline_box, upright_window
+from handcue.skeleton import heading, is_closed, moved, outline_box, upright_window
 from handcue.stages import Sighting
 
 _MOST_LOOKS = 3
 # Below this, a crop is not worth another look.
 _HOPELESS = 0.2
+# That a hand is there, by the locator and the look together.
+_LEAST_ODDS = 10
+# As a proposal's presence, this leaves the decision to the look alone.
+EXPECTED = _LEAST_ODDS / (_LEAST_ODDS + 1)
 
 
 class Reading(NamedTuple):
-    """The network's view of one window. ``shapes`` are probabilities; the last is that of no hand at all."""
+    """The network's view of one window. ``shapes`` are probabilities; the last two are unknown and no hand."""
 
     shapes: np.ndarray
     landmarks: np.ndarray
@@ -35,7 +39,8 @@ class SecondLook:
         margin: The crop's side, in hand lengths.
         shapes: The network's classes.
         postures: For each label, its ``shape``, and that the line between the two ``axis`` landmarks must point
-            ``within`` so many degrees of ``towards`` (0 is up).
+            ``within`` so many degrees of ``towards`` (0 is up). One that is ``closed`` also holds for an unknown shape
+            whose landmarks make a fist.
     """
 
     same_hand = 0.65
@@ -45,6 +50,7 @@ class SecondLook:
     ) -> None:
         self._network, self.size, self.margin, self.count = network, size, margin, len(postures)
         self._shape_of = np.array([shapes.index(posture["shape"]) for posture in postures], int)
+        self._closed = [index for index, posture in enumerate(postures) if posture.get("closed")]
         self._directions = [
             (posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
         ]
@@ -72,13 +78,16 @@ class SecondLook:
             window, used = upright_window(reading.landmarks, self.margin), window
             if _alike(window, used):
                 break
-        if _odds(presence) * _odds(proposal.presence) < 1:
+        if _odds(presence) * _odds(proposal.presence) < _LEAST_ODDS:
             return None
         box = outline_box(reading.landmarks)
         return Sighting(box, presence, self.scores(reading), reading.landmarks, reading.right, reading.embedding)
 
     def scores(self, reading: Reading) -> np.ndarray:
-        scores = reading.shapes[self._shape_of]
+        scores, unknown = reading.shapes[self._shape_of], reading.shapes[-2]
+        # The training photos show fists from the front, and closed hands from other sides only as idle ones.
+        if unknown > 0.05 and is_closed(reading.landmarks):
+            scores[self._closed] += unknown
         for index in np.flatnonzero(scores > 0.01).tolist():
             (start, end), towards, within = self._directions[index]
             if abs(math.remainder(heading(reading.landmarks, start, end) - towards, math.tau)) > within:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from handcue.boxes import centres, long_sides
+from handcue.posture.second_look import EXPECTED
 from handcue.results import UNKNOWN
 from handcue.skeleton import outline_box
 from handcue.stages import Sighting
@@ -32,7 +33,7 @@ class Track:
         """Where the hand should be now."""
         shift = self._velocity * min(time - self.seen, _COASTING_SECONDS)
         landmarks = None if self.latest.landmarks is None else self.latest.landmarks + shift
-        return Sighting(self.latest.box + shift[[0, 1, 0, 1]], 0.5, landmarks=landmarks)
+        return Sighting(self.latest.box + shift[[0, 1, 0, 1]], EXPECTED, landmarks=landmarks)
 
     def distance(self, sighting: Sighting, time: float) -> float:
         """How far a sighting is from the expected place, in hand lengths. A different size counts as distance too."""

@@ -15,6 +15,7 @@ def _posture(shape: str, within: int, axis: tuple[int, int] = (WRIST, MIDDLE_BAS
 # A hand that hangs or lies at rest must not read as a gesture, so no posture holds upside down.
 _POSTURES = {
     **{shape: _posture(shape, 120) for shape in SHAPES if shape not in ("thumb", "unknown", "nothing")},
+    "fist": {**_posture("fist", 120), "closed": True},
     "call": _posture("call", 150),
     "stop": _posture("stop", 100),
     "stop_inverted": _posture("stop_inverted", 65),

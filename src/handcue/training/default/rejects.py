@@ -8,6 +8,7 @@ import numpy as np
 from handcue.boxes import centres, coverage
 from handcue.datasets.hands import Photo
 from handcue.models.file import Model
+from handcue.posture.second_look import EXPECTED
 from handcue.recognizer import Recognizer
 from handcue.skeleton import MIDDLE_BASE, WRIST, palm_size
 from handcue.training.default.batches import FalseAlarm, Sets
@@ -26,7 +27,7 @@ def false_alarms(model: Model, sets: Sets) -> Iterator[FalseAlarm]:
             pipeline = Recognizer(replace(model, stages={**model.stages, "locate": locate})).pipeline
             for photo in sets[source]:
                 proposals = [p for p in pipeline.locator(photo.picture, 4) if _beside_hands(p.box, photo)]
-                fooled = pipeline.examine(photo.picture, [replace(p, presence=0.5) for p in proposals], [])
+                fooled = pipeline.examine(photo.picture, [replace(p, presence=EXPECTED) for p in proposals], [])
                 for sighting in proposals + [s for s in fooled if _beside_hands(s.box, photo)] * _REPEATS:
                     # Some idle hands have no box. They hang lower than the hand that gestures.
                     doubtful = source == "hagrid-frames" and centres(sighting.box)[1] > photo.boxes[0, 3]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +15,28 @@ Anchors = Sequence[tuple[float, float]]
 COCO_ANCHORS = ((12, 16), (19, 36), (40, 28), (36, 75), (76, 55), (72, 146), (142, 110), (192, 243), (459, 401))
 _REPEATS = (1, 2, 8, 8, 4)
 _leaky = partial(nn.LeakyReLU, 0.1)
+
+
+class _MishFunction(torch.autograd.Function):
+    """x * tanh(softplus(x)), written with one sigmoid."""
+
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        sigmoid = values.float().sigmoid()
+        tanh = 2 / ((1 - sigmoid).square_() + 1) - 1
+        context.save_for_backward(torch.addcmul(tanh, values * sigmoid, 1 - tanh * tanh).to(values.dtype))
+        return (values * tanh).to(values.dtype)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> Tensor:
+        return gradients[0] * context.saved_tensors[0]
+
+
+class Mish(nn.Mish):
+    """On a CPU, torch's own would take half of a training step."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _MishFunction.apply(input) if self.training and input.is_cpu else super().forward(input)
 
 
 class _Residual(nn.Sequential):
@@ -29,8 +52,8 @@ class _CrossStage(nn.Module):
 
     def __init__(self, width: int, repeats: int, first: bool) -> None:
         super().__init__()
-        part, mish = width if first else width // 2, partial(conv, activation=nn.Mish)
-        blocks = (_Residual(part, width // 2, nn.Mish) for _ in range(repeats))
+        part, mish = width if first else width // 2, partial(conv, activation=Mish)
+        blocks = (_Residual(part, width // 2, Mish) for _ in range(repeats))
         self.through = nn.Sequential(mish(width, part), *blocks, mish(part, part))
         self.round, self.join = mish(width, part), mish(2 * part, width)
 
@@ -44,7 +67,7 @@ class Darknet(nn.Module):
     def __init__(self, width: float, depth: float, cross_stage: bool) -> None:
         super().__init__()
         widths = [scaled(32 << index, width) for index in range(6)]
-        activation: Activation = nn.Mish if cross_stage else _leaky
+        activation: Activation = Mish if cross_stage else _leaky
         self.stem, self.stages, self.channels = conv(3, widths[0], 3, 1, activation), nn.ModuleList(), widths[3:]
         for index, (before, after, published) in enumerate(zip(widths, widths[1:], _REPEATS, strict=False)):
             repeats = max(round(published * depth), 1)
