@@ -15,7 +15,7 @@ _MOST_LOOKS = 3
 # Below this, a crop is not worth another look.
 _HOPELESS = 0.2
 # That a hand is there, by the locator and the look together.
-_LEAST_ODDS = 10
+_LEAST_ODDS = 30
 # As a proposal's presence, this leaves the decision to the look alone.
 EXPECTED = _LEAST_ODDS / (_LEAST_ODDS + 1)
 

@@ -12,7 +12,9 @@ from handcue.posture.second_look import Reading, SecondLook
 # How far a hand may be from a class's examples. It must be nearer where it shows a built-in posture that they do not.
 REACH, _REACH_AGAINST_BUILT_IN = 1.05, 0.5
 # The cosine of the most that it may be turned from one of them. Idle hands hang the other way.
-_LEAST_ALIGNMENT = -0.2
+_LEAST_ALIGNMENT = 0.3
+# A class resembles a built-in shape when the network gives its examples this much of it.
+_RESEMBLES = 0.5
 
 
 class TaughtLook(SecondLook):
@@ -31,7 +33,7 @@ class TaughtLook(SecondLook):
         self._places = np.array([place for place in places if place is not None], int)
         self.count = max([self.count, *(self._places + 1).tolist()])
         # The last two shapes are "unknown" and "nothing".
-        self._clashes = np.maximum(1 - resemblances[:, :-2] / 0.15, 0)
+        self._clashes = np.maximum(1 - resemblances[:, :-2] / _RESEMBLES, 0)
         self._pointings = np.split(pointing(memory.examples), memory.starts[1:-1])
 
     def scores(self, reading: Reading) -> np.ndarray:

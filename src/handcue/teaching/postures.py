@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
 def candidates(pipeline: Pipeline, example: Example) -> list[Candidate]:
     picture = open_photo(example.path, str(example.path)).pixels
     # An example surely shows a hand, so a close-up that the locator misses gets a look as a whole.
-    whole = Sighting(np.array([0.1, 0.1, 0.9, 0.9]) * (picture.shape[1::-1] * 2), 0.2)
+    whole = Sighting(np.array([0.1, 0.1, 0.9, 0.9]) * (picture.shape[1::-1] * 2), 0.9)
     found = []
     for hand in pipeline.search(picture) or pipeline.examine(picture, [whole], []):
         assert hand.landmarks is not None
