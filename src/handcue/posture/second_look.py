@@ -18,6 +18,8 @@ _HOPELESS = 0.2
 _LEAST_ODDS = 30
 # As a proposal's presence, this leaves the decision to the look alone.
 EXPECTED = _LEAST_ODDS / (_LEAST_ODDS + 1)
+# A hand's mirror image is a hand too, but a face or a fold that fools the network seldom does so from both sides.
+_BEYOND_DOUBT, _LEAST_IN_MIRROR = 0.99, 0.9
 
 
 class Reading(NamedTuple):
@@ -80,8 +82,14 @@ class SecondLook:
                 break
         if _odds(presence) * _odds(proposal.presence) < _LEAST_ODDS:
             return None
+        if proposal.landmarks is None and presence < _BEYOND_DOUBT and not self._holds_in_mirror(picture, window):
+            return None
         box = outline_box(reading.landmarks)
         return Sighting(box, presence, self.scores(reading), reading.landmarks, reading.right, reading.embedding)
+
+    def _holds_in_mirror(self, picture: np.ndarray, window: Window) -> bool:
+        crop = level(warp(picture, window.matrix(), self.size)[:, ::-1])
+        return 1 - float(self._network(crop[None])[0][0, -1]) >= _LEAST_IN_MIRROR
 
     def scores(self, reading: Reading) -> np.ndarray:
         scores, unknown = reading.shapes[self._shape_of], reading.shapes[-2]
