@@ -8,7 +8,7 @@ import numpy as np
 
 from handcue.pixels import Window, level, warp
 from handcue.runtime import Network
-from handcue.skeleton import heading, is_closed, moved, outline_box, upright_window
+from handcue.skeleton import heading, is_closed, moved, outline_box, raised_fingers, upright_window
 from handcue.stages import Sighting
 
 _MOST_LOOKS = 3
@@ -20,6 +20,8 @@ _LEAST_ODDS = 30
 EXPECTED = _LEAST_ODDS / (_LEAST_ODDS + 1)
 # A hand's mirror image is a hand too, but a face or a fold that fools the network seldom does so from both sides.
 _BEYOND_DOUBT, _LEAST_IN_MIRROR = 0.99, 0.9
+# A posture that scores between these gets the mirror's opinion as well.
+_UNLIKELY, _PLAIN = 0.3, 0.9
 
 
 class Reading(NamedTuple):
@@ -42,7 +44,7 @@ class SecondLook:
         shapes: The network's classes.
         postures: For each label, its ``shape``, and that the line between the two ``axis`` landmarks must point
             ``within`` so many degrees of ``towards`` (0 is up). One that is ``closed`` also holds for an unknown shape
-            whose landmarks make a fist.
+            whose landmarks make a fist. One that lists ``raised`` fingers holds only if the landmarks raise them too.
     """
 
     same_hand = 0.65
@@ -53,6 +55,7 @@ class SecondLook:
         self._network, self.size, self.margin, self.count = network, size, margin, len(postures)
         self._shape_of = np.array([shapes.index(posture["shape"]) for posture in postures], int)
         self._closed = [index for index, posture in enumerate(postures) if posture.get("closed")]
+        self._raised = [set(posture.get("raised", ())) for posture in postures]
         self._directions = [
             (posture["axis"], math.radians(posture["towards"]), math.radians(posture["within"])) for posture in postures
         ]
@@ -82,14 +85,14 @@ class SecondLook:
                 break
         if _odds(presence) * _odds(proposal.presence) < _LEAST_ODDS:
             return None
-        if proposal.landmarks is None and presence < _BEYOND_DOUBT and not self._holds_in_mirror(picture, window):
-            return None
+        scores, doubtful = self.scores(reading), proposal.landmarks is None and presence < _BEYOND_DOUBT
+        if doubtful or _UNLIKELY < scores.max(initial=0) < _PLAIN:
+            shapes = self._network(level(warp(picture, window.matrix(), self.size)[:, ::-1])[None])[0][0]
+            if doubtful and 1 - shapes[-1] < _LEAST_IN_MIRROR:
+                return None
+            scores = (scores + self.scores(reading._replace(shapes=shapes))) / 2
         box = outline_box(reading.landmarks)
-        return Sighting(box, presence, self.scores(reading), reading.landmarks, reading.right, reading.embedding)
-
-    def _holds_in_mirror(self, picture: np.ndarray, window: Window) -> bool:
-        crop = level(warp(picture, window.matrix(), self.size)[:, ::-1])
-        return 1 - float(self._network(crop[None])[0][0, -1]) >= _LEAST_IN_MIRROR
+        return Sighting(box, presence, scores, reading.landmarks, reading.right, reading.embedding)
 
     def scores(self, reading: Reading) -> np.ndarray:
         scores, unknown = reading.shapes[self._shape_of], reading.shapes[-2]
@@ -98,7 +101,8 @@ class SecondLook:
             scores[self._closed] += unknown
         for index in np.flatnonzero(scores > 0.01).tolist():
             (start, end), towards, within = self._directions[index]
-            if abs(math.remainder(heading(reading.landmarks, start, end) - towards, math.tau)) > within:
+            astray = abs(math.remainder(heading(reading.landmarks, start, end) - towards, math.tau)) > within
+            if astray or (self._raised[index] and self._raised[index].difference(raised_fingers(reading.landmarks))):
                 scores[index] = 0
         return scores
 

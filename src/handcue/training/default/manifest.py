@@ -1,7 +1,7 @@
 """What the default model's file says beside its networks."""
 
 from handcue.models.file import Model
-from handcue.skeleton import LITTLE_BASE, MIDDLE_BASE, THUMB_TIP, WRIST
+from handcue.skeleton import FINGERS, LITTLE_BASE, MIDDLE_BASE, THUMB_TIP, WRIST
 from handcue.training.default.batches import CROP_MARGIN, CROP_SIZE
 from handcue.training.default.sources import SHAPES
 
@@ -16,6 +16,8 @@ def _posture(shape: str, within: int, axis: tuple[int, int] = (WRIST, MIDDLE_BAS
 _POSTURES = {
     **{shape: _posture(shape, 120) for shape in SHAPES if shape not in ("thumb", "unknown", "nothing")},
     "fist": {**_posture("fist", 120), "closed": True},
+    # With few real examples, the network is apt to take any three spread fingers for four.
+    "four": {**_posture("four", 120), "raised": FINGERS[1:]},
     "call": _posture("call", 150),
     "stop": _posture("stop", 100),
     "stop_inverted": _posture("stop_inverted", 65),
