@@ -48,6 +48,14 @@ def test_two_moving_hands_keep_their_ids(recognizer):
     assert all(len(result.hands) == 2 for result in results if result.time > 0.6)
 
 
+@pytest.mark.parametrize("second", ["one", "fist", "palm"])
+def test_hands_that_touch_are_both_named_in_photos_and_in_video(recognizer, second):
+    picture = scene(("palm", View(162, 170, 150, left=True)), (second, View(238, 170, 150)))
+    results, _ = track(recognizer, [(index / 15, picture) for index in range(10)])
+    for result in (recognizer.recognize(picture, "rgb"), results[-1]):
+        assert [hand.gesture for hand in sorted(result.hands, key=lambda hand: hand.box)] == ["palm", second]
+
+
 def test_a_hand_that_comes_back_later_is_a_new_one(recognizer):
     frames = [(time, room(*SIZE) if 0.5 < time < 1.5 else picture) for time, picture in held(seconds=2.2)]
     assert [event.hands for event in track(recognizer, frames)[1]] == [(1,), (1,), (2,), (2,)]

@@ -9,6 +9,7 @@ import numpy as np
 from handcue.boxes import coverage
 from handcue.errors import ModelError, NeedsColourError, UsageError
 from handcue.media.frame import Frame
+from handcue.neighbours import alone, crowding, surroundings, without
 from handcue.results import UNKNOWN, Hand
 from handcue.stages import Locator, MotionStage, PostureStage, Sighting, SkinStage
 
@@ -59,12 +60,29 @@ class Pipeline:
         return found[len(known) :]
 
     def search(self, picture: np.ndarray, known: Sequence[Sighting] = (), thorough: bool = True) -> list[Sighting]:
-        """The hands in a picture, apart from those known. A thorough search looks closer if it finds no posture."""
-        limit = self.max_hands + _SPARE_PROPOSALS
+        """The hands in a picture, apart from those known.
+
+        A thorough search looks closer if it finds no posture, and beside a hand that it finds alone.
+        """
+        limit, picture = self.max_hands + _SPARE_PROPOSALS, without(picture, known)
         found = self.examine(picture, self.locator(picture, limit), known)
         if thorough and self.locator.closer and not any(map(_shows_posture, found)):
             found += self.examine(picture, self.locator.closer(picture, limit), [*known, *found])
-        return found
+        if thorough and len(found) == 1 < self.max_hands:
+            found += self._beside(picture, found[0])
+        return [self._apart(picture, hand, found) for hand in found]
+
+    def _apart(self, picture: np.ndarray, hand: Sighting, hands: Sequence[Sighting]) -> Sighting:
+        """A crowded hand as it looks alone."""
+        if hand.landmarks is None or not crowding(hand, hands):
+            return hand
+        return next(iter(self.examine(alone(picture, hand, hands), [hand], [])), hand)
+
+    def _beside(self, picture: np.ndarray, hand: Sighting) -> list[Sighting]:
+        if not self.locator.nearby or hand.landmarks is None:
+            return []
+        part, shift = surroundings(picture := without(picture, [hand]), hand)
+        return self.examine(picture, [replace(p, box=p.box + shift) for p in self.locator.nearby(part, 1)], [hand])
 
     def name(self, sighting: Sighting, current: str = UNKNOWN) -> tuple[str, float]:
         """A sighting's posture and score. The current posture holds to a lower score, so that it does not flicker."""

@@ -45,6 +45,8 @@ class SkinStage(Protocol):
 class Locator(Protocol):
     closer: "Locator | None"
     """A slower search, for when this one leads to no posture."""
+    nearby: "Locator | None"
+    """A quicker one, for the surroundings of a hand."""
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
         """At most ``limit`` proposals, best first. It may name their postures itself."""

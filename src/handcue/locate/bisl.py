@@ -26,6 +26,7 @@ class Bisl:
     """
 
     closer: Locator | None = None
+    nearby: Locator | None = None
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """A network that gives boxes and scores for a whole picture."""
 
+from functools import partial
+
 import numpy as np
 
 from handcue.boxes import suppress
@@ -28,6 +30,7 @@ class Detector:
         square: Whether the network takes only squares, to which a picture is stretched.
         count: How many of its classes are postures. Any other is an unknown hand.
         closer_side: The size of a second search, which finds smaller hands.
+        nearby_side: The size at which it sees the surroundings of a hand, to find another.
     """
 
     def __init__(
@@ -39,12 +42,13 @@ class Detector:
         square: bool = False,
         count: int = 0,
         closer_side: int | None = None,
+        nearby_side: int | None = None,
     ) -> None:
         self._network, self._long_side, self._threshold, self._overlap = network, long_side, threshold, overlap
         self._square, self.count = square, count
-        self.closer: Locator | None = None
-        if closer_side:
-            self.closer = Detector(network, closer_side, threshold, overlap, square, count)
+        at_size = partial(Detector, network, threshold=threshold, overlap=overlap, square=square, count=count)
+        self.closer: Locator | None = at_size(closer_side) if closer_side else None
+        self.nearby: Locator | None = at_size(nearby_side) if nearby_side else None
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
         small = detector_input(picture, self._long_side, self._square)

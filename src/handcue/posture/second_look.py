@@ -19,7 +19,7 @@ _LEAST_ODDS = 30
 # As a proposal's presence, this leaves the decision to the look alone.
 EXPECTED = _LEAST_ODDS / (_LEAST_ODDS + 1)
 # A hand's mirror image is a hand too, but a face or a fold that fools the network seldom does so from both sides.
-_BEYOND_DOUBT, _LEAST_IN_MIRROR = 0.99, 0.9
+BEYOND_DOUBT, _LEAST_IN_MIRROR = 0.99, 0.9
 # A posture that scores between these gets the mirror's opinion as well.
 _UNLIKELY, _PLAIN = 0.3, 0.9
 
@@ -85,7 +85,7 @@ class SecondLook:
                 break
         if _odds(presence) * _odds(proposal.presence) < _LEAST_ODDS:
             return None
-        scores, doubtful = self.scores(reading), proposal.landmarks is None and presence < _BEYOND_DOUBT
+        scores, doubtful = self.scores(reading), proposal.landmarks is None and presence < BEYOND_DOUBT
         if doubtful or _UNLIKELY < scores.max(initial=0) < _PLAIN:
             shapes = self._network(level(warp(picture, window.matrix(), self.size)[:, ::-1])[None])[0][0]
             if doubtful and 1 - shapes[-1] < _LEAST_IN_MIRROR:

@@ -11,6 +11,7 @@ import numpy as np
 from handcue.errors import NeedsColourError, UsageError
 from handcue.media.frame import Frame
 from handcue.media.photos import ColorOrder, Picture, as_frame
+from handcue.neighbours import alone
 from handcue.pipeline import Pipeline
 from handcue.results import UNKNOWN, Event, Result
 from handcue.stages import Sighting
@@ -101,9 +102,11 @@ class Tracker:
     def _follow(self, frame: Frame, time: float, active: list[Track]) -> None:
         """Look where each hand should be; search the whole frame only when one is lost or a search is due."""
         followed: list[Sighting] = []
-        for track in active:
-            if track.latest.landmarks is not None:
-                for sighting in self.pipeline.examine(frame.pixels, [track.expected(time)], followed):
+        expected = {track: track.expected(time) for track in active}
+        sure = [hand for track, hand in expected.items() if track.sure]
+        for track, hand in expected.items():
+            if hand.landmarks is not None and track.trusted(time):
+                for sighting in self.pipeline.examine(alone(frame.pixels, hand, sure), [hand], followed):
                     track.see(sighting, time)
                     followed.append(sighting)
         due = time - self._searched > (_SEARCH_WHEN_FOLLOWING if followed else _SEARCH_WHEN_EMPTY)
@@ -119,5 +122,5 @@ class Tracker:
         pairs = [(track.distance(free[index], time), index, track) for track, index in product(missing, free)]
         for distance, index, track in sorted(pairs, key=lambda pair: pair[0]):
             if distance < _FARTHEST_MATCH and index in free and track.seen < time:
-                track.see(free.pop(index), time)
+                track.see(free.pop(index), time, detected=True)
         self._tracks += [Track(next(self._ids), sighting, time) for sighting in free.values()]

@@ -41,7 +41,8 @@ ABOUT = {
 
 def default_model(detector: bytes, second_look: bytes) -> Model:
     labels = sorted(_POSTURES)
-    locate = {"kind": "detector", "long_side": LONG_SIDE, "closer_side": 480, "threshold": 0.1, "overlap": 0.35}
+    sides = {"long_side": LONG_SIDE, "closer_side": 480, "nearby_side": 160}
+    locate = {"kind": "detector", **sides, "threshold": 0.1, "overlap": 0.35}
     posture = {
         "kind": "second-look",
         "size": CROP_SIZE,
