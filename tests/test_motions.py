@@ -51,8 +51,33 @@ def test_an_untrimmed_stream_gives_one_event_for_each_gesture(lesson, rate):
     results, events = track(Recognizer(lesson.model), clip([(0, *keys[0][1:]), *keys], rate))
     assert [event.gesture for event in motions(events)] == ["snip", "lift", "flash", "flash"]
     first = motions(events)[0]
-    assert (first.start, first.end, first.hands) == (pytest.approx(2.45, abs=0.2), pytest.approx(3.55, abs=0.2), (1,))
+    assert (first.start, first.hands) == (pytest.approx(2.45, abs=0.2), (1,))
+    assert 2 + 0.7 * 1.1 < first.end < 2 + 1.4 * 1.1 + 0.2
     assert next(result.time for result in results if motions(result.events)) <= 2 + 1.4 * 1.1 + 0.3
+
+
+def test_a_gesture_that_ends_held_is_given_at_once_and_only_once(lesson):
+    home = View(210, 180, 100)
+    keys = [(0, "fist", home), (2, "fist", home), (2.3, "peace", home), (5, "peace", home), (5.3, "fist", home)]
+    results, events = track(Recognizer(lesson.model), clip([*keys, (7, "fist", home)], 15))
+    assert [event.gesture for event in motions(events)] == ["snip"]
+    assert next(result.time for result in results if motions(result.events)) < 3
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+def test_circles_are_told_by_their_direction(tmp_path, rate):
+    def circle(way, length, seconds):
+        angles = [0, *np.linspace(0, way * 4 * np.pi, 25), way * 4 * np.pi]
+        times = [0, *np.linspace(0.5, 0.5 + seconds, 25), 1 + seconds]
+        views = [View(200 + 0.3 * length * np.sin(a), 170 - 0.3 * length * np.cos(a), length) for a in angles]
+        return [(time, "one", view) for time, view in zip(times, views, strict=True)]
+
+    for name, way in (("clockwise", 1), ("against", -1)):
+        for index, style in enumerate([(110, 1.8), (130, 2.0), (120, 2.4)]):
+            save_clip(tmp_path / name / f"{index}.mp4", clip(circle(way, *style), 10))
+    recognizer = Recognizer(teach(tmp_path).model)
+    for name, way in (("clockwise", 1), ("against", -1)):
+        assert [event.gesture for event in motions(track(recognizer, clip(circle(way, 100, 2.2), rate))[1])] == [name]
 
 
 def test_rest_and_an_empty_room_are_silent(lesson):

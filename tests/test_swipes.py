@@ -101,7 +101,7 @@ def test_a_wave_is_one_event_after_at_most_one_swipe(recognizer, rate, reach):
     swings = [(0.5 + 0.3 * index, 240 - reach * (-1) ** index, 190) for index in range(7)]
     found = motions(recognizer, [(0, 240 - reach, 190), *swings, (3, 240 - reach, 190)], rate)
     assert [event.gesture for event, _ in found] in (["wave"], ["swipe_left", "wave"])
-    assert found[-1][1] <= 2.3 + 0.3
+    assert round(found[-1][1] - 2.3, 6) <= 0.3
 
 
 def test_photos_of_real_hands_moved_along_a_path(recognizer, real_data):

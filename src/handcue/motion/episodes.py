@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from handcue.stages import Sighting
 # Change is measured over this many seconds, in units of posture distance.
 _SPAN, _ACTIVE, _NEAR = 0.125, 0.3, 0.6
 _PER_PALM_MOVED = 1.3
-_SETTLE, _GONE, _HOLD = 0.125, 0.19, 1.5
+_SETTLE, _PAUSE, _GONE, _HOLD = 0.09, 0.24, 0.19, 1.5
 LONGEST_SECONDS = 8.0
 
 
@@ -48,6 +48,10 @@ class Moment(NamedTuple):
         places = np.concatenate([centre, skeletons[0][(INDEX_TIP, THUMB_TIP), :2].ravel()])
         return cls(time, (shapes[0] + shapes[-1]) / 2, places, palms[0], tuple(sorted(numbers)))
 
+    def towards(self, other: "Moment", share: float) -> "Moment":
+        time, shape, places, palm = (own + share * (its - own) for own, its in zip(self[:4], other[:4], strict=True))
+        return Moment(time, shape, places, palm, (other if share > 0.5 else self).hands)
+
     def unlike(self, other: "Moment") -> float:
         gap = self.shape - other.shape
         return math.sqrt(gap @ gap)
@@ -72,9 +76,13 @@ class Episode:
 
 
 class EpisodeCutter:
-    """An episode ends when the hands come back to the posture that they left, hold another for long, or go."""
+    """An episode ends when the hands come back to the posture that they left, hold another for long, or go.
 
-    def __init__(self) -> None:
+    ``complete`` is asked once at each pause, and may end it there.
+    """
+
+    def __init__(self, complete: Callable[[Episode], bool]) -> None:
+        self._complete = complete
         self._recent: deque[Moment] = deque()
         self._open: Episode | None = None
         self._left: Moment | None = None
@@ -94,12 +102,11 @@ class EpisodeCutter:
         episode.moments.append(moment)
         episode.active = time if changing else episode.active
         episode.reach = max(episode.reach, moment.change_from(episode.moments[0]))
-        still = time - episode.active
+        still, long = time - episode.active, time - episode.moments[0].time > LONGEST_SECONDS
+        paused = still > _PAUSE >= episode.moments[-2].time - episode.active
         if still > _SETTLE and self._only_returns(episode):
             self._open = self._left = None
-        elif (
-            (still > _SETTLE and episode.came_back) or still > _HOLD or time - episode.moments[0].time > LONGEST_SECONDS
-        ):
+        elif (still > _SETTLE and episode.came_back) or still > _HOLD or long or (paused and self._complete(episode)):
             self._left = episode.moments[0] if episode.reach > _NEAR and not episode.came_back else None
             self._open = None
             return episode
@@ -117,8 +124,8 @@ class EpisodeCutter:
         return episode
 
 
-def main_episode(moments: Sequence[Moment]) -> Episode:
+def main_episode(moments: Sequence[Moment], complete: Callable[[Episode], bool] = lambda _: False) -> Episode:
     """The part of a clip that a stream would cut out as its gesture."""
-    cutter = EpisodeCutter()
+    cutter = EpisodeCutter(complete)
     episodes = filter(None, [*(cutter.add(moment.time, moment) for moment in moments), cutter.finish()])
     return max(episodes, key=lambda episode: episode.reach, default=Episode(list(moments)))

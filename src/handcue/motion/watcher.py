@@ -16,7 +16,7 @@ _REPEAT_SECONDS = 0.9
 
 class EpisodeWatcher(ABC):
     def __init__(self) -> None:
-        self._cutter, self._latest = EpisodeCutter(), (UNKNOWN, 0.0)
+        self._cutter, self._latest = EpisodeCutter(self.complete), (UNKNOWN, 0.0)
 
     @abstractmethod
     def moments(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Moment | None]:
@@ -25,6 +25,10 @@ class EpisodeWatcher(ABC):
     @abstractmethod
     def name(self, episode: Episode) -> tuple[str, float]:
         """The likeliest gesture and its score."""
+
+    def complete(self, episode: Episode) -> bool:
+        """Whether an episode that has just paused is a whole gesture, with no need to wait for more."""
+        return False
 
     def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
         episodes = (self._cutter.add(time, moment) for moment in self.moments(time, hands, frame))

@@ -72,5 +72,5 @@ def cross_validate(views: Views, names: Sequence[str]) -> Scores:
         memory, tested = fit(views.take(folds != fold)), views.take(folds == fold)
         truths += tested.labels.tolist()
         for best, score in (memory.likeliest(vector, views.reach) for vector in tested.vectors[:, 0]):
-            answers.append(views.names[best] if score > 0.5 else UNKNOWN)
+            answers.append(views.names[best] if score > 0.5 and views.names[best] in names else UNKNOWN)
     return Scores(truths, answers)

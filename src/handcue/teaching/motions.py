@@ -12,8 +12,8 @@ from handcue.errors import MediaError
 from handcue.media.frame import Frame
 from handcue.media.sources import open_source
 from handcue.models.file import Model
-from handcue.motion.episodes import Moment, main_episode
-from handcue.motion.taught import REACH, describe
+from handcue.motion.episodes import Episode, Moment, main_episode
+from handcue.motion.taught import RATE, REACH, TURNS, TaughtMotions, describe
 from handcue.motion.watcher import Recorder
 from handcue.pipeline import Pipeline
 from handcue.results import UNKNOWN
@@ -24,6 +24,9 @@ from handcue.tracking.tracker import Tracker
 
 LONGEST_CLIP_SECONDS = 30
 _REST_SECONDS = 0.2
+_VIEWS = 4
+# A class of its own, since it is unlike rest. No folder can have this name.
+_BETWEEN = "/"
 
 
 def _row(mirrored: bool, time: float, hands: Mapping[int, Sighting], frame: Frame) -> np.ndarray | None:
@@ -66,15 +69,50 @@ def _rests(moments: Sequence[Moment]) -> list[np.ndarray]:
     return [describe(part) for part in (*ends, *edges)]
 
 
+def _between(last: Moment, first: Moment, rng: np.random.Generator) -> np.ndarray:
+    """The hands going from the end of one gesture to the start of another, and waiting there."""
+    places = (last.places - np.tile(last.places[:2], 3)) * first.palm / last.palm
+    places += np.tile(rng.normal(first.places[:2], 0.6 * first.palm), 3)
+    last = last._replace(places=places, palm=first.palm * rng.lognormal(0, 0.15))
+    shares = [0, *np.linspace(0, 1, rng.integers(2, 7)).tolist(), *[1] * rng.choice([3, 23])]
+    return describe([last.towards(first, share)._replace(time=index / RATE) for index, share in enumerate(shares)])
+
+
+def _openings(stage: TaughtMotions, clips: Sequence[tuple[str, Sequence[Moment]]]) -> list[str]:
+    """The gestures that the clips of another are taken for at a pause."""
+    mistaken = set()
+
+    def note(label: str, episode: Episode) -> bool:
+        name, score = stage.name(episode.moments)
+        if name != label and score > 0.5:
+            mistaken.add(name)
+        return False
+
+    for label, moments in clips:
+        main_episode(moments, partial(note, label))
+    return sorted(mistaken - {UNKNOWN})
+
+
 def learn(model: Model, keepsakes: Sequence[Keepsake]) -> Views:
     """Give the model a motion stage for these examples, in place of its own."""
     clips = [(_moments(keepsake, False), _moments(keepsake, True)) for keepsake in keepsakes]
-    vectors = [_views(plain) + _views(mirrored) for plain, mirrored in clips]
+    labels, rng = [keepsake.label for keepsake in keepsakes], np.random.default_rng(0)
+    vectors = np.array([_views(plain) + _views(mirrored) for plain, mirrored in clips])
+    # Clockwise is clockwise with either hand.
+    vectors[:, _VIEWS:, -TURNS:] = vectors[:, :_VIEWS, -TURNS:]
     # A gesture that is a held posture has no rest to learn from.
     moving = [pair for pair in clips if max(moment.change_from(pair[0][0]) for moment in pair[0]) > 1]
     rests = [_rests(plain) + _rests(mirrored) for plain, mirrored in moving]
-    labels = [keepsake.label for keepsake in keepsakes] + [UNKNOWN] * len(rests)
-    views = Views(np.array(vectors + rests), np.array(labels), REACH)
-    model.stages["motion"] = {"kind": "taught", "classes": views.names}
-    model.arrays |= {f"motion/{name}": array for name, array in fit(views)._asdict().items()}
+    ways = [
+        [_between(clips[rng.integers(len(clips))][side][-1], pair[side][0], rng) for side in sorted((0, 1) * _VIEWS)]
+        for pair in moving
+    ]
+    classes = np.array(labels + [UNKNOWN] * len(rests) + [_BETWEEN] * len(ways))
+    views = Views(np.array([*vectors, *rests, *ways]), classes, REACH)
+    names, memory = [UNKNOWN if name == _BETWEEN else name for name in views.names], fit(views)._asdict()
+    openings = _openings(
+        TaughtMotions(names, (), **memory), [(k, pair[0]) for k, pair in zip(labels, clips, strict=True)]
+    )
+    model.stages["motion"] = {"kind": "taught", "classes": names, "openings": openings}
+    model.arrays |= {f"motion/{name}": array for name, array in memory.items()}
     return views
