@@ -2,9 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,7 +49,8 @@ class Moment(NamedTuple):
         return cls(time, (shapes[0] + shapes[-1]) / 2, places, palms[0], tuple(sorted(numbers)))
 
     def towards(self, other: "Moment", share: float) -> "Moment":
-        time, shape, places, palm = (own + share * (its - own) for own, its in zip(self[:4], other[:4], strict=True))
+        ends: Iterable[tuple[Any, Any]] = zip(self[:4], other[:4], strict=True)
+        time, shape, places, palm = (own + share * (its - own) for own, its in ends)
         return Moment(time, shape, places, palm, (other if share > 0.5 else self).hands)
 
     def unlike(self, other: "Moment") -> float:
