@@ -85,11 +85,12 @@ def test_bringing_the_hand_back_is_not_a_swipe(recognizer, rate, pause):
     "keys",
     [
         [(0, 240, 500), (0.3, 240, 500), (0.9, 240, 130), (1.8, 240, 130), (2.3, 240, 500), (2.8, 240, 500)],
+        [(0, 240, 130), (0.5, 240, 130), (0.9, 240, 480), (1.0, 240, 480), (1.4, 240, 130), (2.0, 240, 130)],
         swipe((-90, 190), (200, 190)),
         swipe((140, 190), (340, 190), 4),
         swipe((150, 100), (320, 270)),
     ],
-    ids=["raised and dropped", "entering from the side", "drifting", "diagonal"],
+    ids=["raised and dropped", "dropped and raised", "entering from the side", "drifting", "diagonal"],
 )
 def test_other_movements_give_nothing(recognizer, keys, rate):
     assert names(recognizer, keys, rate) == []

@@ -71,6 +71,8 @@ class _Path:
         self._swiped: Stroke | None = None
 
     def add(self, point: Point) -> list[Event]:
+        if point.time - self.latest.time > _PAUSE and self._is_low(self.latest):
+            self._first, self._at_start = point, False
         self.latest = point
         events = self._take(stroke) if (stroke := self._cutter.add(point)) else []
         if self._swings and not self._cutter.current and point.time - self._swings[-1].end.time > _PAUSE:
