@@ -10,7 +10,7 @@ demo: .venv/has-handcue
 	$(BIN)/handcue demo
 
 test: .venv/has-dev
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

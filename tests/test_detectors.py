@@ -80,6 +80,12 @@ def test_the_fast_mish_is_mish():
     assert torch.allclose(*(torch.autograd.grad(result.sum(), values)[0] for result in (ours, theirs)), atol=1e-5)
 
 
+@pytest.mark.parametrize("size", [96, 160])
+def test_a_small_ssd_keeps_its_boxes_in_step_with_its_strides(size):
+    x1, y1, x2, y2 = Ssd(1, size, 0.1).priors[0].tolist()
+    assert (x2 - x1, y2 - y1) == pytest.approx((21, 21))
+
+
 def test_he_scales_give_small_boxes():
     priors = Ssd(1, width=0.1, scales=SCALES["he"]).priors
     sides = (priors[:, 2:] - priors[:, :2]).prod(1).sqrt() / 300

@@ -66,9 +66,9 @@ def test_formats_modes_and_names(recognizer, clean, tmp_path, name, kind, mode):
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tiff", ".pgm"])
-def test_sixteen_bit_grey(recognizer, clean, tmp_path, suffix):
+def test_sixteen_bit_grey(recognizer, tmp_path, suffix):
     Image.fromarray(photo()[..., 0].astype(np.uint16) * 257).save(tmp_path / f"a{suffix}")
-    assert_same_hands(recognizer.recognize(tmp_path / f"a{suffix}"), clean)
+    assert_same_hands(recognizer.recognize(tmp_path / f"a{suffix}"), recognizer.recognize(photo()[..., 0]), 0)
 
 
 def test_forty_eight_megapixels_give_boxes_at_full_size(recognizer, clean, tmp_path):

@@ -57,7 +57,9 @@ class Ssd(Trainable):
         pretrained: bool = False,
     ) -> None:
         super().__init__()
-        maps, boxes = _Maps(size, width, pretrained), DefaultBoxGenerator(_RATIOS, scales=list(scales))
+        # A map's stride is the same at any size, so its boxes keep the pixels that they have at 300.
+        boxes = DefaultBoxGenerator(_RATIOS, scales=[scale * 300 / size for scale in scales])
+        maps = _Maps(size, width, pretrained)
         self.ssd = SSD(maps, boxes, (size, size), classes + 1)
         blank = torch.zeros(1, 3, size, size)
         with torch.no_grad():
