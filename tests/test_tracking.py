@@ -56,6 +56,14 @@ def test_hands_that_touch_are_both_named_in_photos_and_in_video(recognizer, seco
         assert [hand.gesture for hand in sorted(result.hands, key=lambda hand: hand.box)] == ["palm", second]
 
 
+@pytest.mark.parametrize("roll", [0, 40, -70])
+@pytest.mark.parametrize("name", ["fist", "palm", "like"])
+def test_a_forearm_never_becomes_a_second_hand(recognizer, name, roll):
+    picture = scene((name, View(210, 180, 100, roll=roll)))
+    results, _ = track(recognizer, [(index / 10, picture) for index in range(14)])
+    assert {len(result.hands) for result in results} == {1}
+
+
 def test_a_hand_that_comes_back_later_is_a_new_one(recognizer):
     frames = [(time, room(*SIZE) if 0.5 < time < 1.5 else picture) for time, picture in held(seconds=2.2)]
     assert [event.hands for event in track(recognizer, frames)[1]] == [(1,), (1,), (2,), (2,)]

@@ -1,13 +1,14 @@
 """The networks learnt from lone hands, and one hand hides the next from them. So a known hand is painted over."""
 
+import cmath
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
 
 from handcue.boxes import centres, long_sides
-from handcue.skeleton import BONES, PALM, palm_size
+from handcue.skeleton import BONES, MIDDLE_BASE, PALM, WRIST, palm_size
 from handcue.stages import Sighting
 
 # In palms: wider than a finger to paint it over, and no wider to keep it.
@@ -31,6 +32,20 @@ def without(picture: np.ndarray, hands: Iterable[Sighting]) -> np.ndarray:
             rim = np.sort(picture[(y1, y1, y1, y, y, y2, y2), (x1, x, x2, x1, x2, x1, x2)], axis=0)
             picture = _paint(picture.copy(), hand.landmarks, rim[len(rim) // 2].tolist(), _COVER)
     return picture
+
+
+def off_arms(proposals: Iterable[Sighting], hands: Sequence[Sighting]) -> list[Sighting]:
+    """The proposals that are not on these hands' forearms. With its hand painted over, an arm looks like a fist."""
+    return [proposal for proposal in proposals if not any(_on_arm(proposal, hand) for hand in hands)]
+
+
+def _on_arm(proposal: Sighting, hand: Sighting) -> bool:
+    if hand.landmarks is None:
+        return False
+    wrist, knuckle = (complex(*hand.landmarks[joint, :2]) for joint in (WRIST, MIDDLE_BASE))
+    place = (complex(*centres(proposal.box)) - wrist) * cmath.rect(1, -cmath.phase(wrist - knuckle))
+    place /= palm_size(hand.landmarks)
+    return -0.3 < place.real < 2 and abs(place.imag) < 0.45 + 0.2 * place.real
 
 
 def crowding(hand: Sighting, hands: Iterable[Sighting]) -> list[Sighting]:

@@ -9,7 +9,7 @@ import numpy as np
 from handcue.boxes import coverage
 from handcue.errors import ModelError, NeedsColourError, UsageError
 from handcue.media.frame import Frame
-from handcue.neighbours import alone, crowding, surroundings, without
+from handcue.neighbours import alone, crowding, off_arms, surroundings, without
 from handcue.results import UNKNOWN, Hand
 from handcue.stages import Locator, MotionStage, PostureStage, Sighting, SkinStage
 
@@ -65,7 +65,7 @@ class Pipeline:
         A thorough search looks closer if it finds no posture, and beside a hand that it finds alone.
         """
         limit, picture = self.max_hands + _SPARE_PROPOSALS, without(picture, known)
-        found = self.examine(picture, self.locator(picture, limit), known)
+        found = self.examine(picture, off_arms(self.locator(picture, limit), known), known)
         if thorough and self.locator.closer and not any(map(_shows_posture, found)):
             found += self.examine(picture, self.locator.closer(picture, limit), [*known, *found])
         if thorough and len(found) == 1 < self.max_hands:
@@ -82,7 +82,8 @@ class Pipeline:
         if not self.locator.nearby or hand.landmarks is None:
             return []
         part, shift = surroundings(picture := without(picture, [hand]), hand)
-        return self.examine(picture, [replace(p, box=p.box + shift) for p in self.locator.nearby(part, 1)], [hand])
+        proposals = [replace(proposal, box=proposal.box + shift) for proposal in self.locator.nearby(part, 2)]
+        return self.examine(picture, off_arms(proposals, [hand])[:1], [hand])
 
     def name(self, sighting: Sighting, current: str = UNKNOWN) -> tuple[str, float]:
         """A sighting's posture and score. The current posture holds to a lower score, so that it does not flicker."""

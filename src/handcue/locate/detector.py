@@ -29,8 +29,8 @@ class Detector:
         overlap: The IoU above which the weaker of two boxes is dropped.
         square: Whether the network takes only squares, to which a picture is stretched.
         count: How many of its classes are postures. Any other is an unknown hand.
-        closer_side: The size of a second search, which finds smaller hands.
-        nearby_side: The size at which it sees the surroundings of a hand, to find another.
+        closer_side: The size of a second search, which finds smaller hands, and fainter ones.
+        nearby_side: The size at which it sees the surroundings of a hand, to find another. It asks for more there.
     """
 
     def __init__(
@@ -46,9 +46,9 @@ class Detector:
     ) -> None:
         self._network, self._long_side, self._threshold, self._overlap = network, long_side, threshold, overlap
         self._square, self.count = square, count
-        at_size = partial(Detector, network, threshold=threshold, overlap=overlap, square=square, count=count)
-        self.closer: Locator | None = at_size(closer_side) if closer_side else None
-        self.nearby: Locator | None = at_size(nearby_side) if nearby_side else None
+        at_size = partial(Detector, network, overlap=overlap, square=square, count=count)
+        self.closer: Locator | None = at_size(closer_side, threshold / 3) if closer_side else None
+        self.nearby: Locator | None = at_size(nearby_side, threshold * 2) if nearby_side else None
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:
         small = detector_input(picture, self._long_side, self._square)

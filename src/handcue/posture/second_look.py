@@ -13,7 +13,7 @@ from handcue.stages import Sighting
 
 _MOST_LOOKS = 3
 # Below this, a crop is not worth another look.
-_HOPELESS = 0.2
+_HOPELESS = 0.4
 # That a hand is there, by the locator and the look together.
 _LEAST_ODDS = 30
 # As a proposal's presence, this leaves the decision to the look alone.
@@ -85,8 +85,8 @@ class SecondLook:
                 break
         if _odds(presence) * _odds(proposal.presence) < _LEAST_ODDS:
             return None
-        scores, doubtful = self.scores(reading), proposal.landmarks is None and presence < BEYOND_DOUBT
-        if doubtful or _UNLIKELY < scores.max(initial=0) < _PLAIN:
+        scores, doubtful = self.scores(reading), presence < BEYOND_DOUBT
+        if proposal.landmarks is None and (doubtful or _UNLIKELY < scores.max(initial=0) < _PLAIN):
             shapes = self._network(level(warp(picture, window.matrix(), self.size)[:, ::-1])[None])[0][0]
             if doubtful and 1 - shapes[-1] < _LEAST_IN_MIRROR:
                 return None

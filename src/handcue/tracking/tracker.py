@@ -19,7 +19,7 @@ from handcue.tracking.track import Track
 
 # Seconds between searches of the whole frame. Like the debouncer's, they avoid common frame times.
 _SEARCH_WHEN_EMPTY = 0.09
-_SEARCH_WHEN_FOLLOWING = 0.29
+_SEARCH_WHEN_FOLLOWING = 0.39
 _SEARCH_CLOSER = 0.59
 _SECONDS_TO_FORGET = 0.59
 _SECONDS_BETWEEN_ADAPTING = 0.19

@@ -5,8 +5,6 @@ from handcue.skeleton import FINGERS, LITTLE_BASE, MIDDLE_BASE, THUMB_TIP, WRIST
 from handcue.training.default.batches import CROP_MARGIN, CROP_SIZE
 from handcue.training.default.sources import SHAPES
 
-LONG_SIDE = 320
-
 
 def _posture(shape: str, within: int, axis: tuple[int, int] = (WRIST, MIDDLE_BASE), towards: int = 0) -> dict:
     return {"shape": shape, "axis": axis, "towards": towards, "within": within}
@@ -41,8 +39,8 @@ ABOUT = {
 
 def default_model(detector: bytes, second_look: bytes) -> Model:
     labels = sorted(_POSTURES)
-    sides = {"long_side": LONG_SIDE, "closer_side": 480, "nearby_side": 160}
-    locate = {"kind": "detector", **sides, "threshold": 0.1, "overlap": 0.35}
+    sides = {"long_side": 256, "closer_side": 480, "nearby_side": 128}
+    locate = {"kind": "detector", **sides, "threshold": 0.3, "overlap": 0.35}
     posture = {
         "kind": "second-look",
         "size": CROP_SIZE,

@@ -9,7 +9,7 @@ from handcue.locate.detector import detector_input
 from handcue.models.file import Model
 from handcue.training.default.batches import CROP_SIZE, DetectorBatches, SecondLookBatches, Sets
 from handcue.training.default.hands import load_photos
-from handcue.training.default.manifest import LONG_SIDE, default_model
+from handcue.training.default.manifest import default_model
 from handcue.training.default.rejects import false_alarms, forearms
 from handcue.training.default.sources import SHAPES
 from handcue.training.export import export
@@ -27,6 +27,7 @@ STEPS = {
     "detector-3": 10_000,
     "look-3": 3500,
 }
+_LONG_SIDE = 320
 _CALIBRATION_SETS = ("hagrid-frames", "finger-counts", "closeup-counts", "no-hands")
 
 
@@ -72,9 +73,9 @@ def train_against_mistakes(
 
 def export_detector(network: Yolo, sets: Sets) -> bytes:
     picture = sets["hagrid-frames"][0].picture
-    samples = [detector_input(picture, size)[None] for size in (LONG_SIDE, LONG_SIDE // 2)]
+    samples = [detector_input(picture, size)[None] for size in (_LONG_SIDE, _LONG_SIDE // 2)]
     scenes = (
-        detector_input(photo.picture, LONG_SIDE)[None]
+        detector_input(photo.picture, _LONG_SIDE)[None]
         for name in _CALIBRATION_SETS
         for photo in sets[name][:: len(sets[name]) // 40]
     )
