@@ -9,10 +9,12 @@ from handcue.posture.features import features, pointing
 from handcue.posture.memory import Memory, within
 from handcue.posture.second_look import Reading, SecondLook
 
-# How far a hand may be from a class's examples. It must be nearer where it shows a built-in posture that they do not.
-REACH, _REACH_AGAINST_BUILT_IN = 1.05, 0.5
+# How far a hand may be from a class's examples.
+REACH = 1.05
 # The cosine of the most that it may be turned from one of them. Idle hands hang the other way.
-_LEAST_ALIGNMENT = 0.3
+_ALIGNMENT = 0.3
+# The same two, for a hand that shows a built-in shape which the examples do not.
+_STRICT_REACH, _STRICT_ALIGNMENT = 0.5, 0.85
 # A class resembles a built-in shape when the network gives its examples this much of it.
 _RESEMBLES = 0.5
 
@@ -39,8 +41,10 @@ class TaughtLook(SecondLook):
     def scores(self, reading: Reading) -> np.ndarray:
         vector = features(reading.embedding, reading.landmarks)
         chances, best, distance = self._memory.recall(vector)
-        reach = REACH + (reading.shapes[:-2] @ self._clashes[best]) * (_REACH_AGAINST_BUILT_IN - REACH)
-        fit = within(distance, reach) * ((self._pointings[best] @ pointing(vector)).max() > _LEAST_ALIGNMENT)
+        clash = reading.shapes[:-2] @ self._clashes[best]
+        reach = REACH + clash * (_STRICT_REACH - REACH)
+        alignment = _ALIGNMENT + clash * (_STRICT_ALIGNMENT - _ALIGNMENT)
+        fit = within(distance, reach) * ((self._pointings[best] @ pointing(vector)).max() > alignment)
         built_in, scores = super().scores(reading), np.zeros(self.count)
         scores[: len(built_in)] = built_in * (1 - fit)
         scores[self._places] += chances[self._classes] * fit * (1 - reading.shapes[-1])
