@@ -10,6 +10,7 @@ from scenes import class_folders, clip, gestures, photo, room, save_clip, track
 from handcue import Recognizer, UsageError, teach
 from handcue.datasets.render import View
 from handcue.media.transcript import read_phrases
+from handcue.motion.episodes import EpisodeCutter, Moment
 
 SIZE = (400, 300)
 
@@ -85,6 +86,23 @@ def test_rest_and_an_empty_room_are_silent(lesson):
     pictures = [photo("fist")] * 50 + [room(*SIZE)] * 10 + [photo("fist")] * 30
     frames = [(i / 10, (p + rng.normal(0, 3, p.shape)).clip(0, 255).astype(np.uint8)) for i, p in enumerate(pictures)]
     assert motions(track(Recognizer(lesson.model), frames)[1]) == []
+
+
+def test_a_short_clip_of_rest_or_of_another_gesture_is_silent(lesson):
+    for frames in ([(index / 10, photo("fist")) for index in range(20)], clip(performance("other"), 15)):
+        assert motions(track(Recognizer(lesson.model), frames)[1]) == []
+
+
+@pytest.mark.parametrize("rate", [15, 30])
+def test_an_episode_ends_although_the_readings_of_a_still_hand_jump_about(rate):
+    rng, cutter = np.random.default_rng(0), EpisodeCutter(lambda episode: False)
+    ends = []
+    for time in np.arange(0, 6, 1 / rate):
+        # Neighbouring readings are 0.4 apart, as a real hand's are under a webcam's noise.
+        shape = rng.normal(0.15 * (3 < time < 4), 0.028, 100)
+        if episode := cutter.add(time, Moment(time, shape, np.zeros(6), 1.0, (1,))):
+            ends.append((time, episode.came_back))
+    assert [time for time, came_back in ends if came_back] == [pytest.approx(4.15, abs=0.15)]
 
 
 def test_postures_and_motions_are_added_to_each_other(lesson, tmp_path):

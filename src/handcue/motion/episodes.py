@@ -11,9 +11,13 @@ import numpy as np
 from handcue.posture.features import features
 from handcue.skeleton import INDEX_TIP, PALM, THUMB_TIP, palm_size
 from handcue.stages import Sighting
+from handcue.tracking.smoothing import share_of_new
 
-# Change is measured over this many seconds, in units of posture distance.
-_SPAN, _ACTIVE, _NEAR = 0.125, 0.3, 0.6
+# In units of posture distance.
+_ACTIVE, _NEAR = 0.4, 0.6
+# A still hand's readings jump about. So change is a quick average leaving a slow one; these are their lags.
+_QUICK, _SLOW = 0.06, 0.3
+_LEAD_IN = 0.125
 _PER_PALM_MOVED = 1.3
 _SETTLE, _PAUSE, _GONE, _HOLD = 0.09, 0.24, 0.19, 1.5
 LONGEST_SECONDS = 8.0
@@ -93,10 +97,9 @@ class EpisodeCutter:
         if moment is None:
             return self.finish() if recent and time - recent[-1].time > _GONE else None
         recent.append(moment)
-        while len(recent) > 2 and time - recent[1].time > _SPAN:
+        while len(recent) > 2 and time - recent[1].time > _LEAD_IN:
             recent.popleft()
-        changing = len(recent) == 1 or moment.change_from(recent[0]) > _ACTIVE
-        episode = self._open
+        changing, episode = self._changes(moment), self._open
         if episode is None:
             self._open = Episode(list(recent), time) if changing else None
             return None
@@ -112,6 +115,16 @@ class EpisodeCutter:
             self._open = None
             return episode
         return None
+
+    def _changes(self, moment: Moment) -> bool:
+        if len(self._recent) == 1:
+            self._quick = self._slow = moment
+            return True
+        seconds = moment.time - self._recent[-2].time
+        self._quick = quick = self._quick.towards(moment, share_of_new(seconds, _QUICK))
+        changed = quick.change_from(self._slow) > _ACTIVE
+        self._slow = quick if changed else self._slow.towards(quick, share_of_new(seconds, _SLOW))
+        return changed
 
     def _only_returns(self, episode: Episode) -> bool:
         """Whether it is just the way back to rest from a posture that was held, and has been given already."""

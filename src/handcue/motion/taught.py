@@ -14,6 +14,8 @@ from handcue.stages import Sighting
 
 RATE = 15
 REACH, SURE = 0.85, 0.8
+# In a stream, a gesture is nearer to its examples than this share of its distance to those of rest.
+_AGAINST_REST = 0.89
 # A vector ends with so many turns.
 TURNS = 4
 # A step of posture above this is the hand opening or closing, whose landmarks' moves are no path.
@@ -77,8 +79,14 @@ class TaughtMotions:
         self.classes, self.openings, self.memory = classes, openings, Memory(**memory)
         self.names: Sequence[str] = [name for name in classes if name != UNKNOWN]
 
-    def name(self, moments: Sequence[Moment]) -> tuple[str, float]:
-        index, score = self.memory.likeliest(describe(moments), REACH)
+    def name(self, moments: Sequence[Moment], trimmed: bool = True) -> tuple[str, float]:
+        """A stretch that was cut from a stream, and is no trimmed clip, is often just a hand finding its rest."""
+        vector, memory = describe(moments), self.memory
+        index, score = memory.likeliest(vector, REACH)
+        if not trimmed and self.classes[index] != UNKNOWN:
+            rests = (memory.distance(vector, rest) for rest, name in enumerate(self.classes) if name == UNKNOWN)
+            if memory.distance(vector, index) > _AGAINST_REST * min(rests, default=np.inf):
+                return UNKNOWN, score
         return self.classes[index], score
 
     def watcher(self, mirrored: bool) -> "TaughtWatcher":
@@ -95,7 +103,7 @@ class TaughtWatcher(EpisodeWatcher):
         return [Moment.of(time, hands)]
 
     def name(self, episode: Episode) -> tuple[str, float]:
-        return self._stage.name(episode.moments)
+        return self._stage.name(episode.moments, episode is self.clip)
 
     def complete(self, episode: Episode) -> bool:
         name, score = self.name(episode)

@@ -1,11 +1,12 @@
 """From a stream to one event for each gesture, whatever names them."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from handcue.media.frame import Frame
-from handcue.motion.episodes import Episode, EpisodeCutter, Moment
+from handcue.motion.episodes import LONGEST_SECONDS, Episode, EpisodeCutter, Moment
 from handcue.results import UNKNOWN, Event
 from handcue.stages import Sighting
 
@@ -15,8 +16,12 @@ _REPEAT_SECONDS = 0.9
 
 
 class EpisodeWatcher(ABC):
+    """``clip`` is all of a video that is short and has shown no gesture so far. At its end it is named as a whole."""
+
     def __init__(self) -> None:
         self._cutter, self._latest = EpisodeCutter(self.complete), (UNKNOWN, 0.0)
+        self.clip: Episode | None = Episode()
+        self._began = math.inf
 
     @abstractmethod
     def moments(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Moment | None]:
@@ -31,19 +36,27 @@ class EpisodeWatcher(ABC):
         return False
 
     def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
-        episodes = (self._cutter.add(time, moment) for moment in self.moments(time, hands, frame))
-        return [event for episode in episodes for event in self._events(episode)]
+        moments, self._began = self.moments(time, hands, frame), min(self._began, time)
+        if self.clip and time - self._began < LONGEST_SECONDS:
+            self.clip.moments += filter(None, moments)
+        else:
+            self.clip = None
+        return [event for moment in moments for event in self._events(self._cutter.add(time, moment))]
 
     def finish(self) -> list[Event]:
-        return self._events(self._cutter.finish())
+        events = self._events(self._cutter.finish())
+        events += self._events(self.clip)
+        self.clip = None
+        return events
 
     def _events(self, episode: Episode | None) -> list[Event]:
-        if episode is None or episode.moments[-1].time - episode.moments[0].time < _SHORTEST:
+        if not (episode and episode.moments) or episode.moments[-1].time - episode.moments[0].time < _SHORTEST:
             return []
         (name, score), start = self.name(episode), episode.moments[0].time
         end = episode.active if episode.came_back else episode.moments[-1].time
         if name == UNKNOWN or score < 0.1:
             return []
+        self.clip = None
         (before, ended), self._latest = self._latest, (name, end)
         if name == before and start - ended < _REPEAT_SECONDS:
             return []

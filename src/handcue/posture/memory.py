@@ -27,8 +27,12 @@ class Memory(NamedTuple):
         logits = vector @ self.weights[:-1] + self.weights[-1]
         best = int(logits.argmax())
         chances = np.exp(logits - logits[best])
-        gaps = self.examples[self.starts[best] : self.starts[best + 1]] - vector
-        return chances / chances.sum(), best, math.sqrt(np.sort(np.einsum("ij,ij->i", gaps, gaps))[:_NEIGHBOURS].mean())
+        return chances / chances.sum(), best, self.distance(vector, best)
+
+    def distance(self, vector: np.ndarray, index: int) -> float:
+        """To the nearest few examples of a class."""
+        gaps = self.examples[self.starts[index] : self.starts[index + 1]] - vector
+        return math.sqrt(np.sort(np.einsum("ij,ij->i", gaps, gaps))[:_NEIGHBOURS].mean())
 
     def likeliest(self, vector: np.ndarray, reach: float) -> tuple[int, float]:
         """The best class and its score."""
