@@ -21,7 +21,7 @@ from handcue.training.loop import Plan, Trainable, train
 from handcue.training.nets.parts import TopDown, conv, light_block
 from handcue.training.nets.second_look import SecondLookNet
 from handcue.training.nets.yolo import Grid, Yolo, narrow_yolo
-from handcue.training.optimizers import adamw, muon
+from handcue.training.optimizers import Muon, adamw, muon
 
 
 class Line(Trainable):
@@ -43,6 +43,19 @@ def points(rng):
 
 def weights(network):
     return torch.cat([parameter.flatten() for parameter in network.parameters()]).tolist()
+
+
+@pytest.mark.parametrize("shape", [(8, 40), (40, 8)])
+def test_muon_steps_as_torchs_does(shape):
+    torch.manual_seed(0)
+    ours, theirs = nn.Parameter(torch.zeros(*shape, 1, 1)), nn.Parameter(torch.zeros(shape))
+    optimizers = Muon([ours]), torch.optim.Muon([theirs], 1e-3, 0.03, 0.9, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        theirs.grad = torch.randn(shape)
+        ours.grad = theirs.grad[..., None, None].clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    assert (ours.flatten(1) - theirs).norm() < 0.05 * theirs.norm()
 
 
 @pytest.mark.parametrize("optimizers", [adamw, muon])

@@ -132,8 +132,8 @@ def reproduce(data: Path, study: Study) -> Report:
         "Four detectors",
         "The authors' set is not public. Ours is the ten postures of the Sign Language Digits Dataset (Mavi and "
         f"Dikle): close-ups on a plain wall, with model-labelled boxes for {len(examples)} of {len(digits)}.",
-        f"Each network trains from random weights for {_MINUTES * study.share:g} minutes, {study.runs} times, at width "
-        f"{WIDTH}, depth {DEPTH} and {_SIZE} pixels. The published size is 1, 1 and 416 (SSD: 300).",
+        f"Each network trains from random weights for {_MINUTES * study.share:g} minutes, at width {WIDTH}, depth "
+        f"{DEPTH} and {_SIZE} pixels. The published size is 1, 1 and 416 (SSD: 300). Runs of each: {study.runs}.",
     )
     _comparison(report, "Split at random", split([replace(example, split=None) for example in examples]), study)
     _comparison(report, "On unseen people", split(examples), study)
