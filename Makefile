@@ -34,7 +34,7 @@ $(BIN)/pip:
 	touch $@
 
 .venv/has-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q --no-compile -e '.[dev]'
 	touch $@
 
 $(PEER)/has-mediapipe:

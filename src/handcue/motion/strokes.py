@@ -70,7 +70,8 @@ class StrokeCutter:
         if stroke is None:
             self.current = step if step.length > _MOVING * step.seconds else None
             return None
-        if Stroke(stroke.start, point).length > stroke.length + _JITTER:
+        # By the same palm, since that jitters too.
+        if Stroke(stroke.start, point._replace(palm=stroke.end.palm)).length > stroke.length + _JITTER:
             stroke.end = point
         onward = (step.across * stroke.across + step.down * stroke.down) / (stroke.length + 1e-9)
         if onward > _STOPPED * step.seconds:
