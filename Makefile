@@ -1,6 +1,6 @@
 PYTHON ?= python3
 DATA ?= data
-BENCHMARKS ?= accuracy landmarks teaching motions speed memory bisl skin commands sizes server
+BENCHMARKS ?= accuracy landmarks teaching motions speed bisl skin commands sizes server
 BIN := .venv/bin
 PEER := .venv-mediapipe/bin
 

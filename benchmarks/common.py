@@ -7,6 +7,7 @@ import re
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -74,5 +75,5 @@ def megabytes(field, process="self"):
 
 def print_table(header, rows):
     print()
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)

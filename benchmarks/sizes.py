@@ -1,4 +1,4 @@
-"""Small and large inputs through the command line: time and peak memory, and video beside decoding alone."""
+"""Small and large inputs through the command line, on one core: time, peak memory, and video beside decoding alone."""
 
 import os
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import av
 import cv2
-from common import arguments, print_table
+from common import arguments, print_table, use_one_core
 
 from handcue.media import open_source
 from handcue.media.saving import video_writer
@@ -70,5 +70,6 @@ def rows(options, folder):
 
 
 if __name__ == "__main__":
+    use_one_core()
     with tempfile.TemporaryDirectory() as folder:
         print_table(["Input", "Time", "Peak memory", "Times decoding alone"], rows(arguments(__doc__), Path(folder)))
