@@ -1,15 +1,15 @@
 """Small and large inputs through the command line, on one core: time, peak memory, and video beside decoding alone."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import av
 import cv2
-from common import arguments, print_table, use_one_core
+from common import arguments, megabytes, print_table, use_one_core
 
 from handcue.media import open_source
 from handcue.media.saving import video_writer
@@ -18,9 +18,13 @@ from handcue.media.saving import video_writer
 def run(*command):
     started = time.perf_counter()
     with subprocess.Popen([sys.executable, "-m", "handcue", *map(str, command)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss // 1024
+        # A child's ru_maxrss would include this process's own peak.
+        while process.poll() is None:
+            with suppress(TypeError):  # It has just ended.
+                peak = megabytes("VmHWM", process.pid)
+            time.sleep(0.02)
+        assert process.returncode == 0
+    return time.perf_counter() - started, peak
 
 
 def video(path, pictures, size, repeats):

@@ -30,25 +30,32 @@ def _popcount(_: Any, word: Any) -> Any:
 @numba.njit(cache=True, nogil=True)
 def score_windows(cells: np.ndarray, masks: np.ndarray, factors: np.ndarray, planes: int) -> np.ndarray:
     """The score of each window of a uint8 map, by its top-left cell, from the map's top ``planes`` bits."""
-    height, width = max(cells.shape[0] - SIDE + 1, 0), max(cells.shape[1] - SIDE + 1, 0)
-    scores = np.zeros((height, width))
-    row_bytes, words = np.empty(cells.shape[1], np.uint64), np.zeros((planes, width), np.uint64)
-    ends = row_bytes[SIDE - 1 :]
+    # Given as a constant, the usual count lets the compiler unroll the loops over planes.
+    return _scores(cells, masks, factors, 4) if planes == 4 else _scores(cells, masks, factors, planes)
+
+
+@numba.njit(inline="always")
+def _scores(cells: np.ndarray, masks: np.ndarray, factors: np.ndarray, planes: int) -> np.ndarray:
+    scores = np.empty((max(cells.shape[0] - SIDE + 1, 0), max(cells.shape[1] - SIDE + 1, 0)))
+    words, gains = np.zeros((cells.shape[1], SIDE), np.uint64), factors * (256 >> planes)
     for y in range(cells.shape[0]):
         running = np.uint64(0)
         for x in range(cells.shape[1]):
             running = (running << np.uint64(1)) & np.uint64(0xFEFEFEFEFEFEFEFE) | _PLANES_OF[cells[y, x]]
-            row_bytes[x] = running
-        for plane in range(planes):
-            windows, shift = words[plane], np.uint64(8 * plane)
-            for x in range(width):
-                windows[x] = (windows[x] << np.uint64(8)) | (ends[x] >> shift) & np.uint64(0xFF)
+            if x < SIDE - 1:
+                continue
+            total, rest = 0, running
+            for plane in range(planes):
+                words[x, plane] = (words[x, plane] << np.uint64(8)) | rest & np.uint64(0xFF)
+                total, rest = 2 * total + _popcount(words[x, plane]), rest >> np.uint64(8)  # type: ignore[call-arg]
             if y >= SIDE - 1:
-                row = scores[y - SIDE + 1]
+                score = 0.0
                 for term in range(len(masks)):
-                    mask, factor = masks[term], factors[term] * (128 >> plane)
-                    for x in range(width):
-                        row[x] += factor * (2 * _popcount(windows[x] & mask) - _popcount(windows[x]))  # type: ignore[call-arg]
+                    plus = 0
+                    for plane in range(planes):
+                        plus = 2 * plus + _popcount(words[x, plane] & masks[term])  # type: ignore[call-arg]
+                    score += gains[term] * (2 * plus - total)
+                scores[y - SIDE + 1, x - SIDE + 1] = score
     return scores
 
 
