@@ -95,7 +95,7 @@ def reproduce(data: Path, study: Study) -> Report:
     report.text(
         "The paper's figures are for ChaLearn 2013, and are not reproduced: these are other sets, and a network an "
         f"eighth as wide, from random weights, at {study.share:.0%} of its full steps. The default model stands in for "
-        f"SSD. The answers of {study.runs} runs are pooled. An interval takes the clips for independent.",
+        f"SSD. Runs of each, pooled: {study.runs}. An interval takes the clips for independent.",
     )
     for name in ("home-commands", "isl-signs"):
         _ablation(report, Experiment(data, name, study))
