@@ -98,18 +98,19 @@ def best_windows(
         rows, columns = int((len(integral) - 1) / cell + 1e-6), int((integral.shape[1] - 1) / cell + 1e-6)
         cells = cell_means(integral, -border * cell, -border * cell, cell, columns + 2 * border, rows + 2 * border)
         levels.append(score_windows(cells, masks, factors, planes))
-    boxes = np.empty((count, 4))
+    boxes, peaks = np.empty((count, 4)), np.full(len(sides), -1)
     for rank in range(count):
         # A score of zero or less is a window with no skin in its middle.
         best, x, y, side = 0.0, 0.0, 0.0, 0.0
         for level, scores in enumerate(levels):
-            for index, score in enumerate(scores.reshape(-1)):
-                if score > best:
-                    best, side = score, sides[level]
-                    y, x = (
-                        (index // scores.shape[1] - border) * side / SIDE,
-                        (index % scores.shape[1] - border) * side / SIDE,
-                    )
+            flat = scores.reshape(-1)
+            # A size's best window stays its best until it is suppressed.
+            if len(flat) and (peaks[level] < 0 or flat[peaks[level]] == 0):
+                peaks[level] = flat.argmax()
+            if len(flat) and flat[peaks[level]] > best:
+                best, side = flat[peaks[level]], sides[level]
+                row, column = divmod(peaks[level], scores.shape[1])
+                x, y = (column - border) * side / SIDE, (row - border) * side / SIDE
         if best == 0:
             return boxes[:rank]
         boxes[rank] = x, y, x + side, y + side
