@@ -38,7 +38,9 @@ class Muon(torch.optim.Optimizer):
         (group,) = self.param_groups
         for kernel in (kernel for kernel in group["params"] if kernel.grad is not None):
             state = self.state[kernel]
-            state["momentum"] = state.get("momentum", torch.zeros_like(kernel)).lerp_(kernel.grad, 1 - _MOMENTUM)
+            if not state:
+                state["momentum"] = torch.zeros_like(kernel)
+            state["momentum"].lerp_(kernel.grad, 1 - _MOMENTUM)
             matrix = kernel.grad.lerp(state["momentum"], _MOMENTUM).flatten(1)
             update = orthogonal(matrix).reshape(kernel.shape)
             kernel.mul_(1 - group["lr"] * _DECAY).sub_(update, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
