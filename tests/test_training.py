@@ -1,3 +1,4 @@
+import os
 import time
 
 import numpy as np
@@ -14,7 +15,7 @@ from handcue.pixels import Window, level, warp
 from handcue.posture.second_look import SecondLook
 from handcue.runtime import Network, Runtime
 from handcue.skeleton import moved, outline_box
-from handcue.training import loop
+from handcue.training import loop, workers
 from handcue.training.export import check_parity, export
 from handcue.training.int8 import quantize
 from handcue.training.loop import Plan, Trainable, train
@@ -45,21 +46,24 @@ def weights(network):
     return torch.cat([parameter.flatten() for parameter in network.parameters()]).tolist()
 
 
-@pytest.mark.parametrize("shape", [(8, 40), (40, 8)])
-def test_muon_steps_as_torchs_does(shape):
+def test_muon_steps_as_torchs_does():
     torch.manual_seed(0)
-    ours, theirs = nn.Parameter(torch.zeros(*shape, 1, 1)), nn.Parameter(torch.zeros(shape))
-    optimizers = Muon([ours]), torch.optim.Muon([theirs], 1e-3, 0.03, 0.9, adjust_lr_fn="match_rms_adamw")
+    shapes = [(8, 40), (12, 12), (40, 8), (8, 16)]
+    ours, theirs = ([nn.Parameter(torch.zeros(shape + ends)) for shape in shapes] for ends in ((1, 1), ()))
+    optimizers = Muon(ours), torch.optim.Muon(theirs, 1e-3, 0.03, 0.9, adjust_lr_fn="match_rms_adamw")
     for _ in range(3):
-        theirs.grad = torch.randn(shape)
-        ours.grad = theirs.grad[..., None, None].clone()
+        for scale, (kernel, matrix) in enumerate(zip(ours, theirs, strict=True)):
+            matrix.grad = torch.randn(matrix.shape) * 10**scale
+            kernel.grad = matrix.grad[..., None, None].clone()
         for optimizer in optimizers:
             optimizer.step()
-    assert (ours.flatten(1) - theirs).norm() < 0.05 * theirs.norm()
+    for kernel, matrix in zip(ours, theirs, strict=True):
+        assert (kernel.flatten(1) - matrix).norm() < 0.05 * matrix.norm()
 
 
 @pytest.mark.parametrize("optimizers", [adamw, muon])
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, optimizers):
+    monkeypatch.setattr(workers, "spare_cores", lambda: 0)
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
     plan, whole, resumed, drawn = Plan(steps=60, rate=0.05, optimizers=optimizers), Line(), Line(), []
 
@@ -78,6 +82,15 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, optimiz
     assert history[-1]["loss"] < history[0]["loss"] / 2
 
 
+def test_workers_draw_the_same_batches(monkeypatch):
+    networks = Line(), Line()
+    for count, network in zip((0, 2), networks, strict=True):
+        monkeypatch.setattr(workers, "spare_cores", lambda count=count: count)
+        train(network, points, Plan(steps=20, rate=0.05))
+    assert weights(networks[0]) == weights(networks[1])
+    assert os.getpid() not in workers.in_workers(lambda _: os.getpid(), range(4))
+
+
 def test_another_seed_gives_other_weights():
     first, second = Line(), Line()
     train(first, points, Plan(steps=5, seed=1))
@@ -87,6 +100,7 @@ def test_another_seed_gives_other_weights():
 
 def test_a_time_budget_ends_the_run(monkeypatch):
     clock = [0.0]
+    monkeypatch.setattr(workers, "spare_cores", lambda: 0)
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
 
     def slow(rng):

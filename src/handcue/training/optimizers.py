@@ -1,5 +1,7 @@
 """Optimisers for a network. The loop sets their learning rate."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 
@@ -16,7 +18,7 @@ def _adamw(parameters: list[Tensor]) -> torch.optim.Optimizer:
 
 
 def adamw(network: nn.Module) -> Optimizers:
-    return [_adamw([p for p in network.parameters() if p.requires_grad])]
+    return [_adamw(list(network.parameters()))]
 
 
 def sgd(network: nn.Module) -> Optimizers:
@@ -36,35 +38,45 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         (group,) = self.param_groups
-        for kernel in (kernel for kernel in group["params"] if kernel.grad is not None):
-            state = self.state[kernel]
-            if not state:
-                state["momentum"] = torch.zeros_like(kernel)
-            state["momentum"].lerp_(kernel.grad, 1 - _MOMENTUM)
-            matrix = kernel.grad.lerp(state["momentum"], _MOMENTUM).flatten(1)
-            update = orthogonal(matrix).reshape(kernel.shape)
-            kernel.mul_(1 - group["lr"] * _DECAY).sub_(update, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+        kernels, rate = [kernel for kernel in group["params"] if kernel.grad is not None], group["lr"]
+        if not kernels:
+            return
+        for kernel in kernels:
+            if not self.state[kernel]:
+                self.state[kernel]["momentum"] = torch.zeros_like(kernel)
+        gradients, momenta = [kernel.grad for kernel in kernels], [self.state[k]["momentum"] for k in kernels]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        matrices = [ahead.flatten(1) for ahead in torch._foreach_lerp(gradients, momenta, _MOMENTUM)]
+        torch._foreach_mul_(kernels, 1 - rate * _DECAY)
+        for kernel, update in zip(kernels, orthogonal(matrices), strict=True):
+            kernel.sub_(update.reshape(kernel.shape), alpha=0.2 * rate * max(update.shape) ** 0.5)
 
 
-def orthogonal(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values brought near 1, by five Newton-Schulz steps."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonal(matrix.T).T
-    matrix = matrix / matrix.norm().clamp(min=1e-7)
-    # The steps are gathered on the small side, so the long one is multiplied only twice.
-    gram = matrix @ matrix.T
-    product = factor = _newton_schulz(gram)
-    for _ in range(4):
-        gram = factor @ gram @ factor
-        factor = _newton_schulz(gram)
-        product = factor @ product
-    return product @ matrix
+def orthogonal(matrices: list[Tensor]) -> list[Tensor]:
+    """The matrices with their singular values brought near 1, by five Newton-Schulz steps."""
+    # The steps are gathered on the small side, so the long one is multiplied only twice, and like sizes go together.
+    wide = [matrix if len(matrix) <= matrix.shape[1] else matrix.T for matrix in matrices]
+    products: dict[int, Iterator[Tensor]] = {}
+    for size in {len(matrix) for matrix in wide}:
+        grams = torch.stack([matrix @ matrix.T for matrix in wide if len(matrix) == size])
+        squared_norms = grams.diagonal(0, 1, 2).sum(1).clamp(min=1e-14)[:, None, None]
+        grams /= squared_norms
+        product = factor = _newton_schulz(grams)
+        for _ in range(4):
+            grams = factor @ grams @ factor
+            factor = _newton_schulz(grams)
+            product = factor @ product
+        products[size] = iter(product * squared_norms.rsqrt())
+    return [
+        next(products[len(turned)]) @ matrix if turned is matrix else matrix @ next(products[len(turned)]).T
+        for matrix, turned in zip(matrices, wide, strict=True)
+    ]
 
 
-def _newton_schulz(gram: Tensor) -> Tensor:
-    factor = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-    factor.diagonal().add_(3.4445)
-    return factor
+def _newton_schulz(grams: Tensor) -> Tensor:
+    factors = torch.baddbmm(grams, grams, grams, beta=-4.775, alpha=2.0315)
+    factors.diagonal(0, 1, 2).add_(3.4445)
+    return factors
 
 
 def muon(network: nn.Module) -> Optimizers:
@@ -72,7 +84,7 @@ def muon(network: nn.Module) -> Optimizers:
     hidden: list[Tensor] = [
         layer.weight
         for layer in network.modules()
-        if isinstance(layer, nn.Conv2d) and layer.groups == 1 and layer.bias is None and layer.weight.requires_grad
+        if isinstance(layer, nn.Conv2d) and layer.groups == 1 and layer.bias is None
     ]
     taken = set(hidden)
-    return [Muon(hidden), _adamw([p for p in network.parameters() if p.requires_grad and p not in taken])]
+    return [Muon(hidden), _adamw([p for p in network.parameters() if p not in taken])]

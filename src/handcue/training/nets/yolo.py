@@ -80,9 +80,9 @@ class Yolo(Trainable):
         target, cell = _assign(truths, priors).nonzero(as_tuple=True)
         picture, count = owners[target], max(len(target), 1)
 
-        present, counted = torch.zeros_like(logits[..., 0]), torch.ones_like(logits[..., 0])
-        for owner, truth in zip(owners.tolist(), truths, strict=True):
-            counted[owner, box_iou(boxes[owner].detach(), truth[None])[:, 0] > _IGNORE_IOU] = 0
+        present = torch.zeros_like(logits[..., 0])
+        close = box_iou(boxes.detach()[owners], truths[:, None])[..., 0] > _IGNORE_IOU
+        counted = (present.index_add(0, owners, close.float()) == 0).float()
         present[picture, cell] = counted[picture, cell] = 1
         terms = {
             "box": 3 * complete_box_iou_loss(boxes[picture, cell], truths[target], reduction="sum") / count,
