@@ -3,6 +3,8 @@ DATA ?= data
 BENCHMARKS ?= accuracy landmarks teaching motions speed bisl skin commands sizes server
 BIN := .venv/bin
 PEER := .venv-mediapipe/bin
+# Without cached bytecode, every command that a test or a benchmark starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint benchmark weights
 

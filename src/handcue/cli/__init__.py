@@ -3,36 +3,48 @@
 import io
 import sys
 import warnings
+from importlib import import_module
+from typing import Any
 
+import click
 import cv2
-import typer
 
-from handcue.cli import demo, evaluate, export, models, recognize, reproduce, segment, serve, teach, train
-from handcue.cli.common import complain
+from handcue.cli.common import INTERRUPTED, complain
 from handcue.errors import HandcueError, ModelError, UsageError
 
-app = typer.Typer(
-    help="Recognise hand gestures in photos, videos and cameras.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_COMMANDS = (
+    "demo",
+    "recognize",
+    "live",
+    "serve",
+    "teach",
+    "train",
+    "evaluate",
+    "reproduce",
+    "segment",
+    "models",
+    "export",
 )
-for command in (
-    demo.demo,
-    recognize.recognize,
-    serve.live,
-    serve.serve,
-    teach.teach,
-    train.train,
-    evaluate.evaluate,
-    reproduce.reproduce,
-    segment.segment,
-    models.models,
-    export.export,
-):
-    app.command()(command)
+
+
+class _Commands(click.Group):
+    """Imports only the command that runs, for a quick start."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        module = "serve" if name == "live" else name
+        return getattr(import_module(f"handcue.cli.{module}"), name) if name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except HandcueError as error:
+            complain(error)
+            sys.exit(2 if isinstance(error, UsageError | ModelError) else 1)
 
 
 def main() -> None:
@@ -42,8 +54,6 @@ def main() -> None:
     warnings.filterwarnings("ignore", module="PIL")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="handcue")
-    except HandcueError as error:
-        complain(error)
-        sys.exit(2 if isinstance(error, UsageError | ModelError) else 1)
+    settings = {"help_option_names": ["-h", "--help"], "show_default": True}
+    commands = _Commands(help="Recognise hand gestures in photos, videos and cameras.", context_settings=settings)
+    commands(prog_name="handcue", windows_expand_args=False)

@@ -4,17 +4,23 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import get_args
 
-from typer import Option
+import click
 
 from handcue.errors import MediaError, UsageError
 from handcue.media.sources import Source, expand
 from handcue.media.tables import printable
+from handcue.recognizer import DEFAULT_MODEL
 
-ModelOption = Annotated[str, Option("--model", help="A built-in model's name, or a model file.")]
-PhrasesOption = Annotated[Path | None, Option(help="A CSV of gesture and phrase, for the transcript and subtitles.")]
-JsonOption = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
+INTERRUPTED = 130
+model_option = click.option("--model", default=DEFAULT_MODEL, help="A built-in model's name, or a model file.")
+phrases_option = click.option("--phrases", type=Path, help="A CSV of gesture and phrase, for transcript and subtitles.")
+json_option = click.option("--json", is_flag=True, help="Print JSON, one object a line.")
+
+
+def one_of(literal: object) -> click.Choice:
+    return click.Choice(get_args(literal))
 
 
 def complain(message: object) -> None:

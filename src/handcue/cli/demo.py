@@ -1,9 +1,8 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+import click
 
 from handcue.batch.jobs import Job, in_turn
 from handcue.cli.recognize import report
@@ -14,7 +13,9 @@ from handcue.recognizer import Recognizer
 DEMO_CLIP = Path(__file__).parent / "rendered-hand.mp4"
 
 
-def demo(save: Annotated[Path, Option(help="Where the annotated video goes.")] = Path("handcue-demo.mp4")) -> None:
+@click.command()
+@click.option("--save", type=Path, default="handcue-demo.mp4", help="Where the annotated video goes.")
+def demo(save: Path) -> None:
     """Recognise the bundled clip of a rendered hand, print its events and save it annotated."""
     (path,) = annotated_paths([DEMO_CLIP], save)
     refuse_overwriting([DEMO_CLIP], [path])
@@ -24,5 +25,5 @@ def demo(save: Annotated[Path, Option(help="Where the annotated video goes.")] =
     if status := report(
         in_turn(Recognizer(), jobs), jobs, lambda _: lambda result: write(replace(result, source=DEMO_CLIP.name))
     ):
-        raise Exit(status)
+        sys.exit(status)
     print(f"\nThe annotated video is {printable(path)}. To use your camera: handcue recognize 0 --events")

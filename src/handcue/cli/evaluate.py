@@ -1,13 +1,16 @@
 import json as json_format
+import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
 
-from handcue.cli.common import JsonOption, ModelOption, check_report_path, complain, needing
+from handcue.cli.common import check_report_path, complain, json_option, model_option, needing
+from handcue.datasets.readers import read_dataset
+from handcue.datasets.readers.clips import read_clips
+from handcue.evaluation import evaluate as evaluating
 from handcue.media.tables import printable
 from handcue.models.file import load_model
-from handcue.recognizer import DEFAULT_MODEL
 
 
 def _row(entry: dict[str, Any]) -> str:
@@ -15,20 +18,17 @@ def _row(entry: dict[str, Any]) -> str:
     return f"{entry['count']:>8} {entry['recall']:>7.1%} {precision:>9}"
 
 
-def evaluate(
-    data: Annotated[Path, Argument(help="Class folders, MNIST, HaGRID, Pascal VOC, COCO, YOLO or ChaLearn.")],
-    model: ModelOption = DEFAULT_MODEL,
-    json: JsonOption = False,
-    split: Annotated[
-        Literal["train", "val", "test", "all"] | None, Option(help="By default test, or else val.")
-    ] = None,
-    report: Annotated[Path | None, Option(help="An HTML report to write.")] = None,
-) -> None:
-    """Measure a model on labelled pictures or clips."""
-    from handcue.datasets.readers import read_dataset
-    from handcue.datasets.readers.clips import read_clips
-    from handcue.evaluation import evaluate as evaluating
+@click.command()
+@click.argument("data", type=Path)
+@model_option
+@json_option
+@click.option("--split", type=click.Choice(["train", "val", "test", "all"]), help="By default test, or else val.")
+@click.option("--report", type=Path, help="An HTML report to write.")
+def evaluate(data: Path, model: str, json: bool, split: str | None, report: Path | None) -> None:
+    """Measure a model on labelled pictures or clips.
 
+    DATA is class folders, MNIST, HaGRID, Pascal VOC, COCO, YOLO or ChaLearn.
+    """
     if report:
         check_report_path(report)
     loaded = load_model(model)
@@ -53,4 +53,4 @@ def evaluate(
     if report:
         with needing("train"):
             evaluation.report(f"{Path(model).name} on {data.resolve().name}").save(report)
-    raise Exit(1 if evaluation.failures else 0)
+    sys.exit(1 if evaluation.failures else 0)

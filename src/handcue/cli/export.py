@@ -1,19 +1,17 @@
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from handcue.cli.common import ModelOption
+from handcue.cli.common import model_option
 from handcue.media.tables import printable
 from handcue.models.file import load_model
 from handcue.models.plain import export_plain
-from handcue.recognizer import DEFAULT_MODEL
 
 
-def export(
-    model: ModelOption = DEFAULT_MODEL,
-    out: Annotated[Path, Option(help="The folder to write.")] = Path("handcue-export"),
-) -> None:
+@click.command()
+@model_option
+@click.option("--out", type=Path, default="handcue-export", help="The folder to write.")
+def export(model: str, out: Path) -> None:
     """Write a model's ONNX graphs, with their labels and preprocessing, for other runtimes."""
     for path in export_plain(load_model(model), out):
         print(f"Wrote {printable(path)}")

@@ -1,19 +1,21 @@
 import json as json_format
-from typing import Annotated
 
-from typer import Argument
+import click
 
-from handcue.cli.common import JsonOption
+from handcue.cli.common import json_option
 from handcue.media.tables import printable
 from handcue.models.file import built_in_models, load_model
 from handcue.recognizer import Recognizer
 
 
-def models(
-    names: Annotated[list[str] | None, Argument(help="Models or model files; by default the built-in ones.")] = None,
-    json: JsonOption = False,
-) -> None:
-    """Describe models: their gestures, stages, training data and licence."""
+@click.command()
+@click.argument("names", nargs=-1)
+@json_option
+def models(names: tuple[str, ...], json: bool) -> None:
+    """Describe models: their gestures, stages, training data and licence.
+
+    NAMES are models or model files; by default the built-in ones.
+    """
     for name in names or built_in_models():
         model = load_model(name)
         size = sum(map(len, model.graphs.values())) + sum(array.nbytes for array in model.arrays.values())

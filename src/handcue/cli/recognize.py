@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TextIO
 
-from typer import Argument, Exit, Option
+import click
 
 from handcue.batch.jobs import Job, Runs, in_turn
-from handcue.batch.processes import in_processes
 from handcue.batch.table import Table
-from handcue.cli.common import JsonOption, ModelOption, PhrasesOption, complain, gather, needing
+from handcue.cli.common import INTERRUPTED, complain, gather, json_option, model_option, needing, one_of, phrases_option
 from handcue.errors import MediaError, UsageError
 from handcue.media.destinations import annotated_paths, is_file_source, refuse_overwriting
 from handcue.media.sources import Source
@@ -20,35 +19,53 @@ from handcue.media.transcript import Phrases, read_phrases, subtitle_writer, tra
 from handcue.models.assembly import Light
 from handcue.models.file import load_model
 from handcue.progress import progress_bar
-from handcue.recognizer import DEFAULT_MAX_HANDS, DEFAULT_MODEL, DEFAULT_THRESHOLD, Recognizer
+from handcue.recognizer import DEFAULT_MAX_HANDS, DEFAULT_THRESHOLD, Recognizer
 from handcue.runtime import Device
 
-_INTERRUPTED = 130
 
-
+@click.command()
+@click.argument("sources", nargs=-1, required=True)
+@model_option
+@json_option
+@click.option("--events", is_flag=True, help="Give events instead of frames.")
+@click.option("--transcript", is_flag=True, help="Print each gesture as a line of text.")
+@phrases_option
+@click.option(
+    "--save", type=Path, help="An annotated photo or video, a folder for them, .csv, .jsonl, .parquet, .srt or .vtt."
+)
+@click.option("--resume", is_flag=True, help="Go on with a killed run that saves a table.")
+@click.option("--max-hands", default=DEFAULT_MAX_HANDS, help="The most hands in a picture.")
+@click.option("--threshold", default=DEFAULT_THRESHOLD, help="The least score of a gesture.")
+@click.option("--gestures", multiple=True, help="Report only these; separate them with commas.")
+@click.option("--mirrored", is_flag=True, help="The input is flipped like a selfie.")
+@click.option("--light", type=one_of(Light), default="fixed", help="For bisl: the remedy for changing light.")
+@click.option("--threads", default=1, help="Threads for each network.")
+@click.option("--workers", type=click.IntRange(1), default=1, help="Processes that share the files.")
+@click.option("--ray", help="Share the files on the Ray cluster at this address.")
+@click.option("--device", type=one_of(Device), default="cpu", help="Where the networks run.")
 def recognize(
-    sources: Annotated[list[str], Argument(help="Photos, videos, folders, globs, camera numbers or stream URLs.")],
-    model: ModelOption = DEFAULT_MODEL,
-    json: JsonOption = False,
-    events: Annotated[bool, Option("--events", help="Give events instead of frames.")] = False,
-    transcript: Annotated[bool, Option("--transcript", help="Print each gesture as a line of text.")] = False,
-    phrases: PhrasesOption = None,
-    save: Annotated[
-        Path | None,
-        Option(help="An annotated photo or video, a folder for them, .csv, .jsonl, .parquet, .srt or .vtt."),
-    ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on with a killed run that saves a table.")] = False,
-    max_hands: Annotated[int, Option(help="The most hands in a picture.")] = DEFAULT_MAX_HANDS,
-    threshold: Annotated[float, Option(help="The least score of a gesture.")] = DEFAULT_THRESHOLD,
-    gestures: Annotated[list[str] | None, Option(help="Report only these; separate them with commas.")] = None,
-    mirrored: Annotated[bool, Option("--mirrored", help="The input is flipped like a selfie.")] = False,
-    light: Annotated[Light, Option(help="For bisl: the remedy for changing light.")] = "fixed",
-    threads: Annotated[int, Option(help="Threads for each network.")] = 1,
-    workers: Annotated[int, Option(min=1, help="Processes that share the files.")] = 1,
-    ray: Annotated[str | None, Option(help="Share the files on the Ray cluster at this address.")] = None,
-    device: Annotated[Device, Option(help="Where the networks run.")] = "cpu",
+    sources: tuple[str, ...],
+    model: str,
+    json: bool,
+    events: bool,
+    transcript: bool,
+    phrases: Path | None,
+    save: Path | None,
+    resume: bool,
+    max_hands: int,
+    threshold: float,
+    gestures: tuple[str, ...],
+    mirrored: bool,
+    light: Light,
+    threads: int,
+    workers: int,
+    ray: str | None,
+    device: Device,
 ) -> None:
-    """Find hands and name their gestures."""
+    """Find hands and name their gestures.
+
+    SOURCES are photos, videos, folders, globs, camera numbers or stream URLs.
+    """
     loaded = load_model(model)
     allowed = [name.strip() for names in gestures for name in names.split(",")] if gestures else None
     make = partial(
@@ -86,6 +103,8 @@ def recognize(
             from handcue.batch.cluster import on_cluster
         runs = on_cluster(make, jobs, ray)
     elif min(workers, len(jobs)) > 1:
+        from handcue.batch.processes import in_processes
+
         runs = in_processes(make, jobs, min(workers, len(jobs)))
     else:
         runs = in_turn(recognizer, jobs)
@@ -94,7 +113,7 @@ def recognize(
         if transcript
         else partial(json_writer if json else text_writer, events=events)
     )
-    raise Exit(report(runs, jobs, printer, table) or int(failed))
+    sys.exit(report(runs, jobs, printer, table) or int(failed))
 
 
 def _table(path: Path, sources: Sequence[Source], events: bool, phrases: Phrases, settings: str) -> Table | None:
@@ -143,5 +162,5 @@ def report(runs: Runs, jobs: Sequence[Job], printer: Callable[[TextIO], Writer],
             # Ctrl-C is how a camera's run ends. A batch that it cuts short must not replace a whole table.
             if finite:
                 raise
-            return _INTERRUPTED
+            return INTERRUPTED
     return 1 if failures else 0

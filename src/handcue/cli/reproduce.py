@@ -1,20 +1,19 @@
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
 
-from typer import Argument, Option
+import click
 
 from handcue.cli.common import check_report_path, needing
 from handcue.media.tables import printable
 
 
-def reproduce(
-    paper: Annotated[Literal["du", "zhang", "he", "feng"], Argument(help="The paper, by its first author.")],
-    data: Annotated[Path, Option(help="The folder that holds the public sets that the paper's page names.")],
-    out: Annotated[Path | None, Option(help="The HTML report; by default reproduce-PAPER.html.")] = None,
-    runs: Annotated[int, Option(min=1, help="Repeat each training this often, for a mean and a spread.")] = 1,
-    share: Annotated[float, Option(min=0.001, help="Scale every training's steps, for a quick look.")] = 1.0,
-) -> None:
+@click.command()
+@click.argument("paper", type=click.Choice(["du", "zhang", "he", "feng"]))
+@click.option("--data", type=Path, required=True, help="The folder of the public sets that the papers' page names.")
+@click.option("--out", type=Path, help="The HTML report; by default reproduce-PAPER.html.")
+@click.option("--runs", type=click.IntRange(1), default=1, help="Repeat each training, for a mean and a spread.")
+@click.option("--share", type=click.FloatRange(0.001), default=1.0, help="Scale every training, for a quick look.")
+def reproduce(paper: str, data: Path, out: Path | None, runs: int, share: float) -> None:
     """Repeat a paper's experiments, and report its figures beside ours."""
     out = out or Path(f"reproduce-{paper}.html")
     check_report_path(out)

@@ -1,9 +1,9 @@
+import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
-from handcue.cli.common import complain, gather
+from handcue.cli.common import complain, gather, one_of
 from handcue.errors import MediaError
 from handcue.media.destinations import paths_in, refuse_overwriting
 from handcue.media.photos import open_photo
@@ -12,13 +12,16 @@ from handcue.progress import progress_bar
 from handcue.skin.segmentation import METHODS, Method, masked
 
 
-def segment(
-    images: Annotated[list[str], Argument(help="Photos, folders or globs.")],
-    out: Annotated[Path, Option(help="The folder to write in.")],
-    method: Annotated[Method, Option(help="How skin is told.")] = "fused",
-    colour: Annotated[bool, Option("--colour", "--color", help="Write the masked picture, not the mask.")] = False,
-) -> None:
-    """Write a PNG mask of each photo, in which white is skin."""
+@click.command()
+@click.argument("images", nargs=-1, required=True)
+@click.option("--out", type=Path, required=True, help="The folder to write in.")
+@click.option("--method", type=one_of(Method), default="fused", help="How skin is told.")
+@click.option("--colour", "--color", is_flag=True, help="Write the masked picture, not the mask.")
+def segment(images: tuple[str, ...], out: Path, method: Method, colour: bool) -> None:
+    """Write a PNG mask of each photo, in which white is skin.
+
+    IMAGES are photos, folders or globs.
+    """
     sources, failed = gather(images)
     paths = paths_in(out, sources, ".png")
     refuse_overwriting(sources, paths)
@@ -32,4 +35,4 @@ def segment(
             except MediaError as error:
                 complain(error)
                 failed = True
-    raise Exit(int(failed))
+    sys.exit(int(failed))

@@ -1,38 +1,38 @@
 import threading
 import webbrowser
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from handcue.cli.common import ModelOption, PhrasesOption
+from handcue.cli.common import model_option, phrases_option
 from handcue.media.transcript import read_phrases
-from handcue.recognizer import DEFAULT_MODEL
 
-PortOption = Annotated[int, Option(min=0, max=65535, help="With 0, any free port.")]
-RecordingsOption = Annotated[Path, Option(help="Where the page keeps its examples and its taught model.")]
-_PORT, _RECORDINGS, _LOOPBACK = 8765, Path("handcue-recordings"), "127.0.0.1"
+_LOOPBACK = "127.0.0.1"
+_port_option = click.option("--port", type=click.IntRange(0, 65535), default=8765, help="With 0, any free port.")
+_recordings_option = click.option(
+    "--recordings", type=Path, default="handcue-recordings", help="Where the page keeps its examples and taught model."
+)
 
 
-def live(
-    model: ModelOption = DEFAULT_MODEL,
-    port: PortOption = _PORT,
-    recordings: RecordingsOption = _RECORDINGS,
-    phrases: PhrasesOption = None,
-    browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
-) -> None:
+@click.command()
+@model_option
+@_port_option
+@_recordings_option
+@phrases_option
+@click.option("--browser/--no-browser", default=True, help="Open the page in the browser.")
+def live(model: str, port: int, recordings: Path, phrases: Path | None, browser: bool) -> None:
     """Open a page that recognises gestures from your camera, and teaches new ones."""
     _run(model, _LOOPBACK, port, None, recordings, phrases, browser)
 
 
-def serve(
-    model: ModelOption = DEFAULT_MODEL,
-    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = _LOOPBACK,
-    port: PortOption = _PORT,
-    token: Annotated[str | None, Option(envvar="HANDCUE_TOKEN", help="What every client must present.")] = None,
-    recordings: RecordingsOption = _RECORDINGS,
-    phrases: PhrasesOption = None,
-) -> None:
+@click.command()
+@model_option
+@click.option("--host", default=_LOOPBACK, help="Any address but loopback needs a token.")
+@_port_option
+@click.option("--token", envvar="HANDCUE_TOKEN", show_envvar=True, help="What every client must present.")
+@_recordings_option
+@phrases_option
+def serve(model: str, host: str, port: int, token: str | None, recordings: Path, phrases: Path | None) -> None:
     """Serve recognition over HTTP and WebSocket."""
     _run(model, host, port, token, recordings, phrases, browser=False)
 

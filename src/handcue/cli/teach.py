@@ -1,7 +1,7 @@
+import sys
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from handcue import teaching
 from handcue.cli.common import complain
@@ -9,13 +9,16 @@ from handcue.media.tables import printable
 from handcue.recognizer import DEFAULT_MODEL
 
 
-def teach(
-    data: Annotated[Path, Argument(help="A folder with a folder for each gesture: 5 to 20 photos, or 3 to 10 clips.")],
-    out: Annotated[Path, Option(help="The model file to write.")],
-    model: Annotated[str, Option(help="The model to start from; what it was taught is kept.")] = DEFAULT_MODEL,
-    built_ins: Annotated[bool, Option(help="Keep the built-in gestures.")] = True,
-) -> None:
-    """Teach your own gestures from a few photos or clips."""
+@click.command()
+@click.argument("data", type=Path)
+@click.option("--out", type=Path, required=True, help="The model file to write.")
+@click.option("--model", default=DEFAULT_MODEL, help="The model to start from; what it was taught is kept.")
+@click.option("--built-ins/--no-built-ins", default=True, help="Keep the built-in gestures.")
+def teach(data: Path, out: Path, model: str, built_ins: bool) -> None:
+    """Teach your own gestures from a few photos or clips.
+
+    DATA has a folder for each gesture, with 5 to 20 photos, or 3 to 10 clips.
+    """
     lesson = teaching.teach(data, out, model, built_ins)
     for failure in lesson.failures:
         complain(failure)
@@ -25,4 +28,4 @@ def teach(
         lines.append(f"Cross-validated accuracy: {lesson.scores.summary()}")
         lines += lesson.scores.confusions()
     print(*map(printable, lines), f"Wrote {printable(out)}", sep="\n")
-    raise Exit(1 if lesson.failures else 0)
+    sys.exit(1 if lesson.failures else 0)

@@ -8,7 +8,15 @@ from typing import BinaryIO, Literal
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import (
+    ExifTags,
+    Image,
+    ImageOps,
+    JpegImagePlugin,
+    PngImagePlugin,
+    UnidentifiedImageError,
+    WebPImagePlugin,
+)
 
 from handcue.errors import MediaError, UsageError, reason
 from handcue.media.frame import MAX_PIXELS, Frame, check_size, too_large
@@ -23,7 +31,9 @@ PHOTO_SUFFIXES = frozenset(
     {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm"}
     | {".tif", ".tiff", ".webp"}
 )
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "PPM", "GIF", "TIFF", "AVIF")
+# Pillow loads all of its plug-ins when it comes to a format that it has not loaded, so the usual ones are imported.
+_USUAL = (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile, WebPImagePlugin.WebPImageFile)
+_FORMATS = (*(str(kind.format) for kind in _USUAL), "BMP", "PPM", "GIF", "TIFF", "AVIF")
 _TO_RGB = {
     (3, "bgr"): cv2.COLOR_BGR2RGB,
     (4, "bgr"): cv2.COLOR_BGRA2RGB,
