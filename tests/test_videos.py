@@ -95,6 +95,25 @@ def test_a_large_video_gives_boxes_at_full_size(recognizer, clean, tmp_path):
     assert frame.original().shape == large.shape
 
 
+@pytest.mark.parametrize(
+    ("pixels", "tags"),
+    [
+        ("yuv420p", {"colorspace": 1}),
+        ("yuv420p", {"colorspace": 6, "color_range": 2}),
+        ("yuv444p", {}),
+        ("yuv422p10le", {"colorspace": 9}),
+        ("gray", {}),
+    ],
+)
+def test_a_large_video_keeps_its_colours_and_places_when_shrunk(tmp_path, pixels, tags):
+    colours = np.random.default_rng(0).integers(256, size=(3, 4, 3), dtype=np.uint8)
+    large = np.asarray(Image.fromarray(colours).resize((1926, 1082), Image.BILINEAR))
+    frame = next(open_source(encode(tmp_path / "a.mkv", [large], "ffv1", pixels, tags=tags)).frames)
+    assert frame.pixels.shape == (541, 963, 3)
+    # FFmpeg's own ways of converting round differently, by up to two levels.
+    assert np.abs(frame.pixels.astype(int) - frame.original()[::2, ::2]).mean() < 2.5
+
+
 def test_times_are_the_files_own_from_its_first_frame(tmp_path):
     path = encode(tmp_path / "a.mkv", [photo()] * 4, "ffv1", stamps=[5000, 5020, 5500, 5600])
     assert times(path) == pytest.approx([0, 0.02, 0.5, 0.6])

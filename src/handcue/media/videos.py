@@ -1,5 +1,6 @@
 """Video files as upright frames with their true times."""
 
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ _ENOUGH_PIXELS = 960
 # FFmpeg's numbers for the colour matrices that it can convert.
 _BT2020 = 9
 _CONVERTIBLE = (0, 1, 2, 4, 5, 6, 7, _BT2020)
+_PLANAR = re.compile(r"yuvj?4\d\dp(\d+le)?")
 
 # Converting a frame is put off until it is wanted, since a live source drops many.
 Pending = Callable[[], Frame]
@@ -130,7 +132,7 @@ def _frame(picture: av.VideoFrame, reformatter: VideoReformatter, name: str, ind
     def upright(shrink: int, converter: VideoReformatter) -> np.ndarray:
         width, height = max(picture.width // shrink, 1), max(picture.height // shrink, 1)
         try:
-            pixels = converter.reformat(picture, width, height, "rgb24", threads=1).to_ndarray()
+            pixels = converter.reformat(_shrunk(picture, width, height), width, height, "rgb24", threads=1).to_ndarray()
         except av.FFmpegError as error:
             raise MediaError(f"{name}: frame {index} cannot be converted ({reason(error)})") from error
         return cv2.rotate(pixels, _TURNS[turns]) if turns else pixels
@@ -140,3 +142,16 @@ def _frame(picture: av.VideoFrame, reformatter: VideoReformatter, name: str, ind
     pixels = upright(shrink, reformatter)
     # A converter is set up for one size at a time.
     return Frame(pixels, size, lambda: pixels if shrink == 1 else upright(1, VideoReformatter()), name, index, time)
+
+
+def _shrunk(picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+    """The usual kinds of picture at this size. FFmpeg's own scaler takes longer than decoding them."""
+    if width == picture.width or not _PLANAR.fullmatch(picture.format.name):
+        return picture
+    small = av.VideoFrame(width, height, picture.format.name)
+    small.colorspace, small.color_range = picture.colorspace, picture.color_range
+    depth = np.uint8 if picture.format.components[0].bits == 8 else np.uint16
+    for planes in zip(picture.planes, small.planes, strict=True):
+        source, target = (np.frombuffer(p, depth).reshape(p.height, -1)[:, : p.width] for p in planes)
+        cv2.resize(source, target.shape[::-1], target)
+    return small
