@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import tempfile
 import threading
 from collections.abc import Generator, Iterator
@@ -154,12 +155,15 @@ def _add_recognition(app: FastAPI, shelf: Shelf, uploads: _Places, phrases: Phra
             return Response(answer.read(), media_type=JsonLines.media_type)
         return JsonLines(iter(lambda: answer.read(2**20), b""))
 
+    cores = asyncio.Semaphore(os.cpu_count() or 1)
+
     @app.websocket("/stream")
     async def stream(socket: WebSocket, model: str | None = None, mirrored: bool = False, stages: bool = False) -> None:
         await socket.accept()
         try:
             with streams.taken():
-                await Stream(socket, await asyncio.to_thread(shelf.recognizer, model, mirrored), stages).run()
+                recognizer = await asyncio.to_thread(shelf.recognizer, model, mirrored)
+                await Stream(socket, recognizer, stages, cores).run()
         except HTTPException as error:
             await socket.close(1013, error.detail)
         except HandcueError:

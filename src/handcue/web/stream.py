@@ -26,9 +26,10 @@ class Arrival(NamedTuple):
 
 
 class Stream:
-    """A frame that arrives while another waits takes its place."""
+    """A frame that arrives while another waits takes its place. A server's streams take turns on its ``cores``."""
 
-    def __init__(self, socket: WebSocket, recognizer: Recognizer, show_stages: bool) -> None:
+    def __init__(self, socket: WebSocket, recognizer: Recognizer, show_stages: bool, cores: asyncio.Semaphore) -> None:
+        self._cores = cores
         self._socket, self._tracker, self._show_stages = socket, recognizer.tracker(), show_stages
         self._waiting: Arrival | None = None
         self._finishing, self._news = False, asyncio.Event()
@@ -67,9 +68,12 @@ class Stream:
         while True:
             await self._news.wait()
             self._news.clear()
-            while arrival := self._waiting:
-                self._waiting = None
-                await self._send(await asyncio.to_thread(self._recognise, arrival))
+            while self._waiting:
+                # The frame is picked only once a core is free, so that it is still fresh on a busy server.
+                async with self._cores:
+                    arrival, self._waiting = self._waiting, None
+                    reply = await asyncio.to_thread(self._recognise, arrival)
+                await self._send(reply)
             if self._finishing:
                 events = [{"source": "stream", **event.to_dict()} for event in self._tracker.finish()]
                 await self._send(json.dumps({"events": events}))
