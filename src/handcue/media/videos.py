@@ -152,6 +152,6 @@ def _shrunk(picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
     small.colorspace, small.color_range = picture.colorspace, picture.color_range
     depth = np.uint8 if picture.format.components[0].bits == 8 else np.uint16
     for planes in zip(picture.planes, small.planes, strict=True):
-        source, target = (np.frombuffer(p, depth).reshape(p.height, -1)[:, : p.width] for p in planes)
+        source, target = (np.asarray(plane).view(depth).reshape(plane.height, -1)[:, : plane.width] for plane in planes)
         cv2.resize(source, target.shape[::-1], target)
     return small
