@@ -150,7 +150,7 @@ def _shrunk(picture: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
         return picture
     small = av.VideoFrame(width, height, picture.format.name)
     small.colorspace, small.color_range = picture.colorspace, picture.color_range
-    depth = np.uint8 if picture.format.components[0].bits == 8 else np.uint16
+    depth: type[np.integer] = np.uint8 if picture.format.components[0].bits == 8 else np.uint16
     for planes in zip(picture.planes, small.planes, strict=True):
         source, target = (np.asarray(plane).view(depth).reshape(plane.height, -1)[:, : plane.width] for plane in planes)
         cv2.resize(source, target.shape[::-1], target)
