@@ -69,11 +69,15 @@ class Moment(NamedTuple):
 
 @dataclass
 class Episode:
-    """``active`` is the time of its last change, and ``reach`` how far it got from its first moment."""
+    """``active`` is the time of its last change, and ``reach`` how far it got from its first moment.
+
+    A ``trimmed`` one is a whole clip, and was not cut from a stream.
+    """
 
     moments: list[Moment] = field(default_factory=list)
     active: float = 0.0
     reach: float = 0.0
+    trimmed: bool = False
 
     @property
     def came_back(self) -> bool:

@@ -103,7 +103,7 @@ class TaughtWatcher(EpisodeWatcher):
         return [Moment.of(time, hands)]
 
     def name(self, episode: Episode) -> tuple[str, float]:
-        return self._stage.name(episode.moments, episode is self.clip)
+        return self._stage.name(episode.moments, episode.trimmed)
 
     def complete(self, episode: Episode) -> bool:
         name, score = self.name(episode)

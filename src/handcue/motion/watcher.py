@@ -16,11 +16,11 @@ _REPEAT_SECONDS = 0.9
 
 
 class EpisodeWatcher(ABC):
-    """``clip`` is all of a video that is short and has shown no gesture so far. At its end it is named as a whole."""
+    """A video that is short and shows no gesture is named as a whole at its end."""
 
     def __init__(self) -> None:
         self._cutter, self._latest = EpisodeCutter(self.complete), (UNKNOWN, 0.0)
-        self.clip: Episode | None = Episode()
+        self._clip: Episode | None = Episode(trimmed=True)
         self._began = math.inf
 
     @abstractmethod
@@ -37,16 +37,16 @@ class EpisodeWatcher(ABC):
 
     def update(self, time: float, hands: Mapping[int, Sighting], frame: Frame) -> list[Event]:
         moments, self._began = self.moments(time, hands, frame), min(self._began, time)
-        if self.clip and time - self._began < LONGEST_SECONDS:
-            self.clip.moments += filter(None, moments)
+        if self._clip and time - self._began < LONGEST_SECONDS:
+            self._clip.moments += filter(None, moments)
         else:
-            self.clip = None
+            self._clip = None
         return [event for moment in moments for event in self._events(self._cutter.add(time, moment))]
 
     def finish(self) -> list[Event]:
         events = self._events(self._cutter.finish())
-        events += self._events(self.clip)
-        self.clip = None
+        events += self._events(self._clip)
+        self._clip = None
         return events
 
     def _events(self, episode: Episode | None) -> list[Event]:
@@ -56,7 +56,7 @@ class EpisodeWatcher(ABC):
         end = episode.active if episode.came_back else episode.moments[-1].time
         if name == UNKNOWN or score < 0.1:
             return []
-        self.clip = None
+        self._clip = None
         (before, ended), self._latest = self._latest, (name, end)
         if name == before and start - ended < _REPEAT_SECONDS:
             return []
