@@ -1,6 +1,6 @@
 PYTHON ?= python3
 DATA ?= data
-BENCHMARKS ?= accuracy landmarks teaching motions speed bisl skin commands sizes server
+BENCHMARKS ?= accuracy landmarks teaching motions speed bisl skin commands training sizes server
 BIN := .venv/bin
 PEER := .venv-mediapipe/bin
 # Without cached bytecode, every command that a test or a benchmark starts would compile its libraries again.

@@ -1,5 +1,6 @@
-"""Small and large inputs through the command line, on one core: time, peak memory, and video beside decoding alone."""
+"""Small and large inputs through the command line: time, peak memory, and video beside decoding alone."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import av
 import cv2
-from common import arguments, megabytes, print_table, use_one_core
+from common import arguments, megabytes, print_table
 
 from handcue.media import open_source
 from handcue.media.saving import video_writer
@@ -52,9 +53,14 @@ def decoding(path):
 
 
 def rows(options, folder):
-    def recognize(name, source, beside=""):
-        seconds, peak = run("recognize", source, "--json", "--model", options.model)
-        return name, f"{seconds:.2f} s", f"{peak} MB", beside and f"{seconds / beside:.2f}"
+    def recognize(name, source, is_video=False):
+        cells, cores = [], sorted(os.sched_getaffinity(0))
+        for count in (1, 2):
+            os.sched_setaffinity(0, cores[-count:])
+            seconds, peak = run("recognize", source, "--json", "--model", options.model)
+            cells += [f"{seconds:.2f} s", f"{seconds / decoding(source):.2f}" if is_video else ""]
+        os.sched_setaffinity(0, cores)
+        return name, *cells, f"{peak} MB"
 
     photos = sorted(options.data.resolve().glob("finger-counts/*.webp"))
     yield recognize("one photo", photos[0])
@@ -70,10 +76,10 @@ def rows(options, folder):
     videos = [("1080p", (1920, 1080), 120), ("4K", (3840, 2160), 20), *(("360p", (640, 360), n) for n in (360, 3600))]
     for name, size, seconds in videos:
         path = video(folder / "video.mp4", pictures, size, seconds)
-        yield recognize(f"{seconds} s of {name} video", path, decoding(path))
+        yield recognize(f"{seconds} s of {name} video", path, is_video=True)
 
 
 if __name__ == "__main__":
-    use_one_core()
+    header = ["Input", "One core", "Times decoding alone", "Two cores", "Times decoding alone", "Peak memory"]
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Input", "Time", "Peak memory", "Times decoding alone"], rows(arguments(__doc__), Path(folder)))
+        print_table(header, rows(arguments(__doc__), Path(folder)))
