@@ -88,6 +88,11 @@ def test_rest_and_an_empty_room_are_silent(lesson):
     assert motions(track(Recognizer(lesson.model), frames)[1]) == []
 
 
+def test_a_cut_in_the_video_is_no_gesture(lesson):
+    pictures = [photo("fist")] * 60 + [photo("peace")] * 200
+    assert motions(track(Recognizer(lesson.model), [(i / 30, p) for i, p in enumerate(pictures)])[1]) == []
+
+
 def test_a_short_clip_of_rest_or_of_another_gesture_is_silent(lesson):
     for frames in ([(index / 10, photo("fist")) for index in range(20)], clip(performance("other"), 15)):
         assert motions(track(Recognizer(lesson.model), frames)[1]) == []

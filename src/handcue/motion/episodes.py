@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _QUICK, _SLOW = 0.06, 0.3
 _LEAD_IN = 0.125
 _PER_PALM_MOVED = 1.3
 _SETTLE, _PAUSE, _GONE, _HOLD = 0.09, 0.24, 0.19, 1.5
+_JUMP_SECONDS, _BESIDE_JUMP = 0.09, 0.3
 LONGEST_SECONDS = 8.0
 
 
@@ -82,6 +84,14 @@ class Episode:
     @property
     def came_back(self) -> bool:
         return self.reach > _NEAR and self.moments[-1].unlike(self.moments[0]) < min(_NEAR, 0.6 * self.reach)
+
+    @property
+    def is_jump(self) -> bool:
+        """Whether it is still but for one brief step, which is a cut in the video or another hand, and no movement."""
+        moments = self.moments
+        step, at = max((after.change_from(before), at) for at, (before, after) in enumerate(pairwise(moments), 1))
+        others = (moment.change_from(moments[at - (index < at)]) for index, moment in enumerate(moments))
+        return moments[at].time - moments[at - 1].time < _JUMP_SECONDS and max(others) < _BESIDE_JUMP * step
 
 
 class EpisodeCutter:

@@ -16,8 +16,8 @@ RATE = 15
 REACH, SURE = 0.85, 0.8
 # In a stream, a gesture is nearer to its examples than this share of its distance to those of rest.
 _AGAINST_REST = 0.89
-# A vector ends with so many turns.
-TURNS = 4
+# A vector starts with so many hand shapes, and ends with so many turns.
+SHAPES, TURNS = 3, 4
 # A step of posture above this is the hand opening or closing, whose landmarks' moves are no path.
 _RESHAPING, _JITTER = 0.3, 0.12
 

@@ -54,7 +54,7 @@ class EpisodeWatcher(ABC):
             return []
         (name, score), start = self.name(episode), episode.moments[0].time
         end = episode.active if episode.came_back else episode.moments[-1].time
-        if name == UNKNOWN or score < 0.1:
+        if name == UNKNOWN or score < 0.1 or (episode.is_jump and not episode.trimmed):
             return []
         self._clip = None
         (before, ended), self._latest = self._latest, (name, end)

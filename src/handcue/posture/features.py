@@ -29,6 +29,11 @@ def features(embedding: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     return np.concatenate(parts, dtype=np.float32)
 
 
+def between_joints(length: int) -> np.ndarray:
+    """Which of so many features are distances between joints."""
+    return np.arange(length - 4 - len(_FIRST), length - 4)
+
+
 def pointing(vectors: np.ndarray) -> np.ndarray:
     """The direction from wrist to knuckles in features, as unit vectors."""
     return vectors[..., -4:-2] / (np.linalg.norm(vectors[..., -4:-2], axis=-1, keepdims=True) + 1e-9)

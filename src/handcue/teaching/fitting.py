@@ -12,7 +12,6 @@ from handcue.results import UNKNOWN
 _FOLDS = 5
 # Added to the covariance within classes. A few examples understate how far other people's hands stray.
 _RIDGE = 1e-3
-_TEMPERATURE = 2.0
 
 
 class Views(NamedTuple):
@@ -22,11 +21,17 @@ class Views(NamedTuple):
         vectors: ``(N, V, features)``. An example's first view is the plain one, and the second half are mirrored.
         labels: ``(N,)``.
         reach: How far from a class's examples a vector still belongs to it.
+        mixed: Classes whose examples have little in common. Their spread would drown what tells the others apart.
+        slack: For each feature, how much more than usual it may stray in other people's hands.
+        temperature: Softens the classes' chances.
     """
 
     vectors: np.ndarray
     labels: np.ndarray
     reach: float
+    mixed: Sequence[str] = ()
+    slack: np.ndarray | float = 1.0
+    temperature: float = 2.0
 
     @property
     def names(self) -> list[str]:
@@ -34,7 +39,7 @@ class Views(NamedTuple):
         return np.unique(self.labels).tolist()
 
     def take(self, rows: np.ndarray) -> "Views":
-        return Views(self.vectors[rows], self.labels[rows], self.reach)
+        return self._replace(vectors=self.vectors[rows], labels=self.labels[rows])
 
 
 def fit(views: Views) -> Memory:
@@ -52,10 +57,12 @@ def fit(views: Views) -> Memory:
 def _memory(views: Views, usable: np.ndarray) -> Memory:
     groups = [views.vectors[usable & (views.labels == name)[:, None]] for name in views.names]
     means = np.array([group.mean(axis=0) for group in groups])
-    strays = np.concatenate([group - mean for group, mean in zip(groups, means, strict=True)])
-    weights = np.linalg.solve(strays.T @ strays / len(strays) + _RIDGE * np.eye(means.shape[1]), means.T)
-    weights = np.vstack([weights, -np.einsum("cf,fc->c", means, weights) / 2]) / _TEMPERATURE
-    return Memory(weights.astype(np.float32), np.concatenate(groups), np.cumsum([0, *map(len, groups)]))
+    examples, sizes = np.concatenate(groups), list(map(len, groups))
+    strays = (examples - means.repeat(sizes, axis=0))[~np.isin(views.names, views.mixed).repeat(sizes)]
+    ridge = _RIDGE * views.slack * np.eye(means.shape[1])
+    weights = np.linalg.solve(strays.T @ strays / max(len(strays), 1) + ridge, means.T)
+    weights = np.vstack([weights, -np.einsum("cf,fc->c", means, weights) / 2]) / views.temperature
+    return Memory(weights.astype(np.float32), examples, np.cumsum([0, *sizes]))
 
 
 def cross_validate(views: Views, names: Sequence[str]) -> Scores:

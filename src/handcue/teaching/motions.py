@@ -13,9 +13,10 @@ from handcue.media.frame import Frame
 from handcue.media.sources import open_source
 from handcue.models.file import Model
 from handcue.motion.episodes import Episode, Moment, main_episode
-from handcue.motion.taught import RATE, REACH, TURNS, TaughtMotions, describe
+from handcue.motion.taught import RATE, REACH, SHAPES, TURNS, TaughtMotions, describe
 from handcue.motion.watcher import Recorder
 from handcue.pipeline import Pipeline
+from handcue.posture.features import between_joints
 from handcue.results import UNKNOWN
 from handcue.stages import Sighting
 from handcue.teaching.fitting import Views, fit
@@ -93,6 +94,13 @@ def _openings(stage: TaughtMotions, clips: Sequence[tuple[str, Sequence[Moment]]
     return sorted(mistaken - {UNKNOWN})
 
 
+def _slack(length: int, shape_length: int) -> np.ndarray:
+    """Distances between joints differ with a person's build, and with the landmarks' errors."""
+    slack = np.ones(length)
+    slack[: SHAPES * shape_length].reshape(SHAPES, -1)[:, between_joints(shape_length)] = 5
+    return slack
+
+
 def learn(model: Model, keepsakes: Sequence[Keepsake]) -> Views:
     """Give the model a motion stage for these examples, in place of its own."""
     clips = [(_moments(keepsake, False), _moments(keepsake, True)) for keepsake in keepsakes]
@@ -108,7 +116,8 @@ def learn(model: Model, keepsakes: Sequence[Keepsake]) -> Views:
         for pair in moving
     ]
     classes = np.array(labels + [UNKNOWN] * len(rests) + [_BETWEEN] * len(ways))
-    views = Views(np.array([*vectors, *rests, *ways]), classes, REACH)
+    slack = _slack(vectors.shape[2], len(clips[0][0][0].shape))
+    views = Views(np.array([*vectors, *rests, *ways]), classes, REACH, (UNKNOWN, _BETWEEN), slack, temperature=1)
     names, memory = [UNKNOWN if name == _BETWEEN else name for name in views.names], fit(views)._asdict()
     openings = _openings(
         TaughtMotions(names, (), **memory), [(k, pair[0]) for k, pair in zip(labels, clips, strict=True)]
