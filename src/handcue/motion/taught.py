@@ -13,7 +13,7 @@ from handcue.results import UNKNOWN
 from handcue.stages import Sighting
 
 RATE = 15
-REACH, SURE = 0.85, 0.8
+REACH, _SURE = 0.85, 0.8
 # In a stream, a gesture is nearer to its examples than this share of its distance to those of rest.
 _AGAINST_REST = 0.89
 # A vector starts with so many hand shapes, and ends with so many turns.
@@ -89,6 +89,11 @@ class TaughtMotions:
                 return UNKNOWN, score
         return self.classes[index], score
 
+    def at_pause(self, episode: Episode) -> str:
+        """The gesture that a stream's episode plainly is so far, or "unknown"."""
+        name, score = self.name(episode.moments, trimmed=False)
+        return name if score > _SURE else UNKNOWN
+
     def watcher(self, mirrored: bool) -> "TaughtWatcher":
         """A taught motion is what its clips showed, so mirroring changes nothing."""
         return TaughtWatcher(self)
@@ -106,5 +111,4 @@ class TaughtWatcher(EpisodeWatcher):
         return self._stage.name(episode.moments, episode.trimmed)
 
     def complete(self, episode: Episode) -> bool:
-        name, score = self.name(episode)
-        return name != UNKNOWN and name not in self._stage.openings and score > SURE
+        return self._stage.at_pause(episode) not in (UNKNOWN, *self._stage.openings)
