@@ -1,6 +1,5 @@
 """Teaching motions from clips."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,7 +26,6 @@ from handcue.tracking.tracker import Tracker
 LONGEST_CLIP_SECONDS = 30
 _REST_SECONDS = 0.2
 _VIEWS = 4
-_STRAY_SHARE = 0.15
 # A class of its own, since it is unlike rest. No folder can have this name.
 _BETWEEN = "/"
 
@@ -82,21 +80,16 @@ def _between(last: Moment, first: Moment, rng: np.random.Generator) -> np.ndarra
 
 
 def _openings(stage: TaughtMotions, clips: Sequence[tuple[str, Sequence[Moment]]]) -> list[str]:
-    """The gestures that several clips of another, or one of few, are taken for at a pause."""
+    """The gestures that the clips of another are taken for at a pause."""
+    mistaken = set[str]()
 
-    def mistakes(label: str, moments: Sequence[Moment]) -> set[str]:
-        names = set()
+    def note(label: str, episode: Episode) -> bool:
+        mistaken.update({stage.at_pause(episode)} - {label, UNKNOWN})
+        return False
 
-        def note(episode: Episode) -> bool:
-            names.add(stage.at_pause(episode))
-            return False
-
-        main_episode(moments, note)
-        return names - {label, UNKNOWN}
-
-    totals = Counter(label for label, _ in clips)
-    mistaken = Counter((label, name) for label, moments in clips for name in mistakes(label, moments))
-    return sorted({name for (label, name), count in mistaken.items() if count > _STRAY_SHARE * totals[label]})
+    for label, moments in clips:
+        main_episode(moments, partial(note, label))
+    return sorted(mistaken)
 
 
 def _slack(length: int, shape_length: int) -> np.ndarray:
