@@ -79,11 +79,11 @@ class TaughtMotions:
         self.classes, self.openings, self.memory = classes, openings, Memory(**memory)
         self.names: Sequence[str] = [name for name in classes if name != UNKNOWN]
 
-    def name(self, moments: Sequence[Moment], trimmed: bool = True) -> tuple[str, float]:
+    def name(self, episode: Episode) -> tuple[str, float]:
         """A stretch that was cut from a stream, and is no trimmed clip, is often just a hand finding its rest."""
-        vector, memory = describe(moments), self.memory
+        vector, memory = describe(episode.moments), self.memory
         index, score = memory.likeliest(vector, REACH)
-        if not trimmed and self.classes[index] != UNKNOWN:
+        if not episode.trimmed and self.classes[index] != UNKNOWN:
             rests = (memory.distance(vector, rest) for rest, name in enumerate(self.classes) if name == UNKNOWN)
             if memory.distance(vector, index) > _AGAINST_REST * min(rests, default=np.inf):
                 return UNKNOWN, score
@@ -91,7 +91,7 @@ class TaughtMotions:
 
     def at_pause(self, episode: Episode) -> str:
         """The gesture that a stream's episode plainly is so far, or "unknown"."""
-        name, score = self.name(episode.moments, trimmed=False)
+        name, score = self.name(episode)
         return name if score > _SURE else UNKNOWN
 
     def watcher(self, mirrored: bool) -> "TaughtWatcher":
@@ -108,7 +108,7 @@ class TaughtWatcher(EpisodeWatcher):
         return [Moment.of(time, hands)]
 
     def name(self, episode: Episode) -> tuple[str, float]:
-        return self._stage.name(episode.moments, episode.trimmed)
+        return self._stage.name(episode)
 
     def complete(self, episode: Episode) -> bool:
         return self._stage.at_pause(episode) not in (UNKNOWN, *self._stage.openings)
