@@ -1,4 +1,3 @@
-import os
 import time
 
 import numpy as np
@@ -15,7 +14,7 @@ from handcue.pixels import Window, level, warp
 from handcue.posture.second_look import SecondLook
 from handcue.runtime import Network, Runtime
 from handcue.skeleton import moved, outline_box
-from handcue.training import loop, workers
+from handcue.training import loop
 from handcue.training.export import check_parity, export
 from handcue.training.int8 import quantize
 from handcue.training.loop import Plan, Trainable, train
@@ -63,7 +62,6 @@ def test_muon_steps_as_torchs_does():
 
 @pytest.mark.parametrize("optimizers", [adamw, muon])
 def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, optimizers):
-    monkeypatch.setattr(workers, "spare_cores", lambda: 0)
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
     plan, whole, resumed, drawn = Plan(steps=60, rate=0.05, optimizers=optimizers), Line(), Line(), []
 
@@ -82,15 +80,6 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch, optimiz
     assert history[-1]["loss"] < history[0]["loss"] / 2
 
 
-def test_workers_draw_the_same_batches(monkeypatch):
-    networks = Line(), Line()
-    for count, network in zip((0, 2), networks, strict=True):
-        monkeypatch.setattr(workers, "spare_cores", lambda count=count: count)
-        train(network, points, Plan(steps=20, rate=0.05))
-    assert weights(networks[0]) == weights(networks[1])
-    assert os.getpid() not in workers.in_workers(lambda _: os.getpid(), range(4))
-
-
 def test_another_seed_gives_other_weights():
     first, second = Line(), Line()
     train(first, points, Plan(steps=5, seed=1))
@@ -100,7 +89,6 @@ def test_another_seed_gives_other_weights():
 
 def test_a_time_budget_ends_the_run(monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(workers, "spare_cores", lambda: 0)
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
 
     def slow(rng):

@@ -1,12 +1,9 @@
 """Pasting, and the faults of real cameras."""
 
-import math
-
 import cv2
 import numpy as np
 
 _GREY = np.tile([0.299, 0.587, 0.114], (3, 1))
-_GREY_SHARE = 0.22
 
 
 def blend(background: np.ndarray, layer: np.ndarray, alpha: np.ndarray) -> np.ndarray:
@@ -20,37 +17,17 @@ def saturated(factor: float) -> np.ndarray:
     return _GREY + factor * (np.eye(3) - _GREY)
 
 
-def cut_off(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A square view as it is at a frame's edge, beyond which the last pixels repeat."""
-    size, angle = len(picture), rng.uniform(0, math.tau)
-    outward = np.array([math.cos(angle), math.sin(angle)])
-    edge = size * (outward.sum() / 2 + rng.uniform(0.14, 0.42))
-    onto_edge = np.column_stack([np.eye(2) - np.outer(outward, outward), edge * outward])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    streaks = cv2.warpAffine(picture, onto_edge, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    beyond = np.add.outer(np.arange(size) * outward[1], np.arange(size) * outward[0]) > edge
-    return cv2.copyTo(streaks, beyond.view(np.uint8), picture.copy())
-
-
-def covered(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A square view with a bar in front of it, in one of its own colours."""
-    size = len(picture)
-    start = rng.integers(size, size=2).tolist()
-    end = rng.normal(start, 0.25 * size, 2).astype(int).tolist()
-    colour = picture[*rng.integers(size, size=2)].tolist()
-    return cv2.line(picture.copy(), start, end, colour, round(size * rng.uniform(0.05, 0.18)))
-
-
 class CameraFaults:
-    """Random light, colour, blur, noise and compression for square pictures of up to ``size`` pixels."""
+    """Random light, colour, blur and noise for square pictures of up to ``size`` pixels. ``grey`` is a share."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, grey: float = 0.15) -> None:
+        self._grey = grey
         self._noise = np.random.default_rng(0).normal(0, 24, (2 * size, 2 * size, 3)).clip(-127, 127).astype(np.int8)
 
     def __call__(self, picture: np.ndarray, rng: np.random.Generator, blur: float) -> np.ndarray:
         """Spoil a picture. ``blur`` is the longest streak, in pixels."""
         size = len(picture)
-        chance = rng.random(8)
+        chance = rng.random(7)
         if chance[0] < 0.25:
             reach = max(1, round(rng.uniform(0.1, 0.5) * blur))
             streak = np.zeros((2 * reach + 1,) * 2, np.uint8)
@@ -66,7 +43,7 @@ class CameraFaults:
         if chance[2] < 0.6:
             curve = np.linspace(0, 1, 256) ** np.exp(rng.normal(0, 0.4)) * 255
             picture = cv2.LUT(picture, curve.astype(np.uint8))
-        saturation = 0 if chance[3] < _GREY_SHARE else rng.uniform(0.5, 1.4)
+        saturation = 0 if chance[3] < self._grey else rng.uniform(0.5, 1.4)
         mix = saturated(saturation) + saturation * rng.normal(0, 0.04, (3, 3))
         cast = np.exp(rng.normal(0, 0.2, (3, 1))) if chance[4] < 0.3 and saturation else 1
         gain = rng.uniform(0.12, 0.4) if chance[5] < 0.15 else rng.uniform(0.7, 1.25)
@@ -78,7 +55,4 @@ class CameraFaults:
             noise = cv2.resize(self._noise[top : top + grain, left : left + grain].astype(np.float32), (size, size))
             strength = rng.uniform(0.5, 3 if gain < 0.4 else 7) / 24
             picture = cv2.addWeighted(picture, 1, noise, strength, 0, dtype=cv2.CV_8U)
-        if chance[7] < 0.12:
-            quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50 if gain < 0.4 else 15, 80))]
-            picture = np.asarray(cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR))
         return picture

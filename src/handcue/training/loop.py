@@ -3,9 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +16,6 @@ from handcue.progress import progress_bar
 from handcue.training.distributed import average, join, rank
 from handcue.training.optimizers import Optimizers, adamw
 from handcue.training.precision import mixed_precision
-from handcue.training.workers import in_workers
 
 Batches = Callable[[np.random.Generator], Sequence[np.ndarray]]
 History = list[dict[str, float]]
@@ -95,16 +92,12 @@ def train(
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
 
-    def draw(step: int) -> tuple[int, list[Tensor]]:
-        rng = np.random.default_rng([plan.seed, step, rank()])
-        return int(rng.integers(2**62)), [torch.from_numpy(array) for array in batches(rng)]
-
-    started, saved, drawn = time.monotonic() - seconds, seconds, in_workers(draw, count(step))
-    with closing(drawn), progress_bar("Training", total=1.0, enabled=not rank()) as show:
+    started, saved = time.monotonic() - seconds, seconds
+    with progress_bar("Training", total=1.0, enabled=not rank()) as show:
         while (done := plan.spent(step, seconds)) < 1:
-            seed, batch = next(drawn)
-            generator.manual_seed(seed)
-            batch = [part.to(device) for part in batch]
+            rng = np.random.default_rng([plan.seed, step, rank()])
+            generator.manual_seed(int(rng.integers(2**62)))
+            batch = [torch.from_numpy(array).to(device) for array in batches(rng)]
             recent.append(_step(network, batch, optimizers, plan.rate * plan.schedule(done)))
             # All processes must agree on when the time is up.
             average([clock := torch.tensor([time.monotonic() - started], device=device)])
@@ -139,13 +132,12 @@ def _step(network: Trainable, batch: list[Tensor], optimizers: Optimizers, rate:
     total = torch.stack(list(terms.values())).sum()
     if not total.isfinite():
         raise ModelError("training diverged: the loss is not a number. The last checkpoint is kept")
+    network.zero_grad()
     total.backward()
-    parameters = [p for optimizer in optimizers for group in optimizer.param_groups for p in group["params"]]
-    average([parameter.grad for parameter in parameters if parameter.grad is not None])
-    nn.utils.clip_grad_norm_(parameters, 10.0, foreach=True)
+    average([parameter.grad for parameter in network.parameters() if parameter.grad is not None])
+    nn.utils.clip_grad_norm_(network.parameters(), 10.0, foreach=True)
     for optimizer in optimizers:
         for group in optimizer.param_groups:
             group["lr"] = rate
         optimizer.step()
-        optimizer.zero_grad()
     return {name: term.item() for name, term in terms.items()}

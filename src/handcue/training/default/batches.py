@@ -1,6 +1,5 @@
 """Batches for the default model's detector and its second look."""
 
-import cmath
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 
 from handcue.boxes import areas, centres, coverage, intersections, long_sides
-from handcue.datasets.augment import CameraFaults, blend, covered, cut_off
+from handcue.datasets.augment import CameraFaults, blend
 from handcue.datasets.hands import Photo
 from handcue.datasets.scenes import (
     Mixture,
@@ -29,7 +28,7 @@ CROP_SIZE = 96
 CROP_MARGIN = 1.3
 
 Sets = Mapping[str, Sequence[Photo]]
-_WHOLE_PHOTOS = {"hagrid-frames": 26, "finger-counts": 6, "closeup-counts": 3.5, "asl-letters": 3.5}
+_WHOLE_PHOTOS = {"hagrid-frames": 26, "finger-counts": 5, "closeup-counts": 3.5, "asl-letters": 3.5}
 
 
 class FalseAlarm(NamedTuple):
@@ -50,15 +49,19 @@ def _log_uniform(low: float, high: float, rng: np.random.Generator) -> float:
 
 
 class DetectorBatches:
-    """Square scenes with hands from 11 pixels to the whole scene, in their own photo or pasted in."""
+    """Square scenes with hands from 11 pixels to the whole scene, in their own photo or pasted in.
+
+    ``hard`` gives more of what a detector learns last: small hands, and grey pictures.
+    """
 
     _SIZES = (160, 160, 192, 192, 288)
-    _PIXELS = 96 * 192**2
+    _PIXELS = 24 * 192**2
 
-    def __init__(self, sets: Sets) -> None:
+    def __init__(self, sets: Sets, hard: bool = False) -> None:
+        self._hard = hard
         self._scenes = Mixture(sets, {**_WHOLE_PHOTOS, "no-hands": 9})
-        self._pasted = Mixture(sets, {"hagrid-crops": 17, "rendered": 1, "rendered-anyhow": 2})
-        self._faults = CameraFaults(max(self._SIZES))
+        self._pasted = Mixture(sets, {"hagrid-crops": 9, "rendered": 1})
+        self._faults = CameraFaults(max(self._SIZES), 0.35 if hard else 0.15)
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         size = self._SIZES[rng.integers(len(self._SIZES))]
@@ -69,7 +72,9 @@ class DetectorBatches:
     def _scene(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         photo = self._scenes.draw(rng)
         # Mostly the scale at which inference sees a photo; otherwise a hand of any size.
-        window = _anywhere(photo, max(photo.picture.shape) * size / 280 * math.exp(rng.normal(0, 0.35)), rng)
+        window = _anywhere(
+            photo, max(photo.picture.shape) * size / 320 * math.exp(rng.normal(0.15 * self._hard, 0.35)), rng
+        )
         if photo.hands:
             box = photo.boxes[rng.integers(len(photo.hands))]
             hand = long_sides(box)
@@ -81,7 +86,7 @@ class DetectorBatches:
         matrix = distorted(window, rng)
         picture = warp(photo.picture, matrix, size, cv2.BORDER_REPLICATE if rng.random() < 0.6 else cv2.BORDER_CONSTANT)
         boxes = _boxes_in_view(photo, into_view(matrix, size))
-        for _ in range(rng.integers(4)):
+        for _ in range(rng.integers(3) + self._hard):
             boxes = self._paste_hand(picture, boxes, rng)
         inside = boxes.clip(0, size)
         return level(self._faults(picture, rng, blur=7)), inside[areas(inside) > 0.35 * areas(boxes)]
@@ -118,22 +123,24 @@ def _boxes_in_view(photo: Photo, matrix: np.ndarray) -> np.ndarray:
 class SecondLookBatches:
     """Crops as the second look meets them: on a proposed box, turned upright by landmarks, or on no hand at all."""
 
-    _REJECTS = 0.2
-
-    def __init__(self, sets: Sets, false_alarms: Sequence[FalseAlarm] = (), count: int = 512) -> None:
-        rendered = {"rendered": 11, "rendered-anyhow": 10, "rendered-near": 5}
-        self._hands = Mixture(sets, {**_WHOLE_PHOTOS, "hagrid-crops": 58, **rendered})
-        self._neighbours = Mixture(sets, {"hagrid-crops": 4, "rendered": 1})
+    def __init__(
+        self, sets: Sets, false_alarms: Sequence[FalseAlarm] = (), count: int = 96, last: bool = False
+    ) -> None:
+        # The first run learns the plain cases. Later ones, which have false alarms to go by, add the hard ones.
+        harder = {"rendered-anyhow": 7, "hagrid-frames": 30} if false_alarms else {}
+        harder |= {"rendered-near": 7, "finger-counts": 8} if last else {}
+        self._rejects = 0.2 if false_alarms else 0.16
+        self._hands = Mixture(sets, {**_WHOLE_PHOTOS, "hagrid-crops": 46, "rendered": 11, **harder})
         self._backgrounds = Mixture(sets, {"hagrid-frames": 5, "finger-counts": 1, "no-hands": 4})
         self._false_alarms, self._count = false_alarms, count
-        self._faults = CameraFaults(CROP_SIZE)
+        self._faults = CameraFaults(CROP_SIZE, 0.22 if last else 0.15)
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         crops = np.empty((self._count, CROP_SIZE, CROP_SIZE, 3), np.uint8)
         possible = np.zeros((self._count, len(SHAPES)), bool)
         landmarks, right = np.zeros((self._count, 21, 3), np.float32), np.full(self._count, np.nan, np.float32)
         for row in range(self._count):
-            if rng.random() < self._REJECTS:
+            if rng.random() < self._rejects:
                 crop, shapes = self._reject(rng)
             else:
                 photo = self._hands.draw(rng)
@@ -143,8 +150,6 @@ class SecondLookBatches:
                 if hand.landmarks is not None:
                     landmarks[row] = moved(hand.landmarks, into_view(matrix))
                     right[row] = hand.right if np.linalg.det(matrix[:, :2]) > 0 else 1 - hand.right
-            for spoil in (cut_off, covered):
-                crop = spoil(crop, rng) if rng.random() < 0.09 else crop
             crops[row] = level(self._faults(crop, rng, blur=14))
             possible[row, [SHAPES.index(shape) for shape in shapes]] = True
         return crops, possible, landmarks, right
@@ -161,16 +166,9 @@ class SecondLookBatches:
         return Window(window.x + across * side, window.y + down * side, side * math.exp(2 * zoom), window.angle + turn)
 
     def _view(self, photo: Photo, matrix: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        if not photo.tight:
-            return warp(photo.picture, matrix, CROP_SIZE)
-        background = self._background(rng)
-        if rng.random() < 0.12:
-            other = self._neighbours.draw(rng)
-            x, y, side, _ = Window.around(other.boxes[0], CROP_MARGIN * math.exp(rng.normal(0, 0.15)))
-            aside = cmath.rect(side * rng.uniform(0.45, 0.8), rng.uniform(0, math.tau))
-            window = Window(x + aside.real, y + aside.imag, side, random_tilt(rng))
-            background = paste_tight(other, distorted(window, rng), background, rng, cut_out=1)
-        return paste_tight(photo, matrix, background, rng)
+        if photo.tight:
+            return paste_tight(photo, matrix, self._background(rng), rng)
+        return warp(photo.picture, matrix, CROP_SIZE)
 
     def _background(self, rng: np.random.Generator) -> np.ndarray:
         """A view without a hand, most often of the body or face beside one."""

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -31,11 +29,9 @@ from handcue.training.default.sources import (
     handless_photos,
     possible_shapes,
 )
-from handcue.training.workers import in_workers
 
 _RENDERED_HANDS = 16_000
 _RENDER_SIZE = 176
-_CHUNK = 200
 
 
 class RenderedPhoto(Photo):
@@ -98,21 +94,6 @@ def load_photos(data: Path) -> dict[str, list[Photo]]:
             sets[source].append(Photo(example.picture, hands, tight=example.boxes is None))
     sets["no-hands"] = [Photo(partial(read_photo, path)) for path in handless_photos(data)[0]]
     sets["rendered"] = [RenderedPhoto(seed) for seed in range(_RENDERED_HANDS)]
-    sets["rendered-anyhow"] = [RenderedPhoto(_RENDERED_HANDS + seed, anyhow=True) for seed in range(_RENDERED_HANDS)]
-    sets["rendered-near"] = [RenderedPhoto(2 * _RENDERED_HANDS + seed, near=True) for seed in range(6000)]
-    _prepare([photo for photos in sets.values() for photo in photos])
+    sets["rendered-anyhow"] = [RenderedPhoto(_RENDERED_HANDS + seed, anyhow=True) for seed in range(10_000)]
+    sets["rendered-near"] = [RenderedPhoto(2 * _RENDERED_HANDS + seed, near=True) for seed in range(3000)]
     return dict(sets)
-
-
-def _prepare(photos: list[Photo]) -> None:
-    """Decode and render everything now, or each worker would do it again for itself."""
-
-    def slow(photo: Photo) -> tuple[str, ...]:
-        return ("_rendered",) if photo.rendered else ("picture", "silhouette") if photo.tight else ("picture",)
-
-    def prepared(start: int) -> list[dict[str, Any]]:
-        return [{name: getattr(photo, name) for name in slow(photo)} for photo in photos[start : start + _CHUNK]]
-
-    chunks = in_workers(prepared, range(0, len(photos), _CHUNK))
-    for photo, values in zip(photos, chain.from_iterable(chunks), strict=True):
-        vars(photo).update(values)

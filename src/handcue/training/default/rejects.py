@@ -8,12 +8,10 @@ import numpy as np
 from handcue.boxes import centres, coverage
 from handcue.datasets.hands import Photo
 from handcue.models.file import Model
-from handcue.pipeline import Pipeline
 from handcue.posture.second_look import EXPECTED
 from handcue.recognizer import Recognizer
 from handcue.skeleton import MIDDLE_BASE, WRIST, palm_size
 from handcue.training.default.batches import FalseAlarm, Sets
-from handcue.training.workers import in_workers
 
 _SIZES = {"no-hands": (128, 224, 320, 480), "hagrid-frames": (320, 448), "finger-counts": (320,)}
 _SIZES |= {"closeup-counts": (320,), "asl-letters": (320,)}
@@ -23,27 +21,17 @@ _REPEATS = 4
 
 def false_alarms(model: Model, sets: Sets) -> Iterator[FalseAlarm]:
     """What a first model proposes in the training photos, apart from their hands."""
-    pipelines = {}
-    for size in set().union(*_SIZES.values()):
-        locate = {**model.stages["locate"], "long_side": size, "threshold": 0.03}
-        pipelines[size] = Recognizer(replace(model, stages={**model.stages, "locate": locate})).pipeline
-    photos = [(source, photo) for source in _SIZES for photo in sets[source]]
-
-    def boxes(number: int) -> list[np.ndarray]:
-        source, photo = photos[number]
-        return [box for size in _SIZES[source] for box in _mistakes(pipelines[size], photo)]
-
-    for (source, photo), found in zip(photos, in_workers(boxes, range(len(photos))), strict=True):
-        for box in found:
-            # Some idle hands have no box. They hang lower than the hand that gestures.
-            doubtful = source == "hagrid-frames" and centres(box)[1] > photo.boxes[0, 3]
-            yield FalseAlarm(photo, box, ("nothing", "unknown") if doubtful else ("nothing",))
-
-
-def _mistakes(pipeline: Pipeline, photo: Photo) -> list[np.ndarray]:
-    proposals = [p for p in pipeline.locator(photo.picture, 4) if _beside_hands(p.box, photo)]
-    fooled = pipeline.examine(photo.picture, [replace(p, presence=EXPECTED) for p in proposals], [])
-    return [sighting.box for sighting in proposals + [s for s in fooled if _beside_hands(s.box, photo)] * _REPEATS]
+    for source, sizes in _SIZES.items():
+        for size in sizes:
+            locate = {**model.stages["locate"], "long_side": size, "threshold": 0.03}
+            pipeline = Recognizer(replace(model, stages={**model.stages, "locate": locate})).pipeline
+            for photo in sets[source]:
+                proposals = [p for p in pipeline.locator(photo.picture, 4) if _beside_hands(p.box, photo)]
+                fooled = pipeline.examine(photo.picture, [replace(p, presence=EXPECTED) for p in proposals], [])
+                for sighting in proposals + [s for s in fooled if _beside_hands(s.box, photo)] * _REPEATS:
+                    # Some idle hands have no box. They hang lower than the hand that gestures.
+                    doubtful = source == "hagrid-frames" and centres(sighting.box)[1] > photo.boxes[0, 3]
+                    yield FalseAlarm(photo, sighting.box, ("nothing", "unknown") if doubtful else ("nothing",))
 
 
 def forearms(sets: Sets) -> Iterator[FalseAlarm]:

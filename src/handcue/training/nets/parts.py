@@ -1,6 +1,7 @@
 """Layers, backbones and the neck that the networks share."""
 
 from collections.abc import Callable, Sequence
+from typing import Self
 
 import timm
 import torch
@@ -33,16 +34,25 @@ def light_block(inputs: int, outputs: int) -> nn.Module:
 
 
 class MobileBackbone(nn.Module):
-    """A timm MobileNet that gives its maps at strides 8, 16 and 32, without its wide last layer."""
+    """A timm MobileNet that gives its maps at strides 8, 16 and 32, without its wide last layer.
+
+    Pretrained layers up to stride 4 are frozen: they see edges and colours, and cost a third of the training time.
+    """
 
     def __init__(self, name: str, pretrained: bool, taps: Sequence[int]) -> None:
         super().__init__()
         source = timm.create_model(name, pretrained=pretrained, pad_type="")
         avoid_slow_kernels(source)
-        self.stem = nn.Sequential(source.conv_stem, source.bn1, source.blocks[0])
+        self.stem = nn.Sequential(source.conv_stem, source.bn1, source.blocks[0]).requires_grad_(not pretrained)
         self.stages = nn.ModuleList(source.blocks[a + 1 : b + 1] for a, b in zip([0, *taps], taps, strict=False))
+        self._frozen = pretrained
         with torch.no_grad():
             self.channels = [level.shape[1] for level in self.eval()(torch.zeros(1, 3, 32, 32))]
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.stem.train(mode and not self._frozen)
+        return self
 
     def forward(self, pixels: Tensor) -> list[Tensor]:
         levels = [self.stem(pixels)]

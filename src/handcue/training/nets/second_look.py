@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from handcue.skeleton import MIDDLE_BASE, WRIST
 from handcue.training.loop import Trainable
 from handcue.training.nets.parts import MobileBackbone, TopDown, conv, light_block, standardise
 
@@ -22,8 +21,6 @@ class SecondLookNet(Trainable):
         self.votes = nn.Conv2d(48, 4 * _JOINTS, 1)
         self.embed = nn.Sequential(conv(self.backbone.channels[-1], 512), nn.AdaptiveAvgPool2d(1), conv(512, 192))
         self.classify = nn.Conv2d(192, shapes + 1, 1)
-        # Only for training: an embedding that must also tell the pose keeps apart postures that have no name yet.
-        self.pose = nn.Linear(192, 3 * _JOINTS)
         nn.init.normal_(self.votes.weight, std=0.01)
         self.cells = size // 8
         steps = (torch.arange(self.cells) + 0.5) / self.cells
@@ -47,11 +44,10 @@ class SecondLookNet(Trainable):
     def losses(self, *batch: Tensor) -> dict[str, Tensor]:
         """The batch is crops, a mask of each one's possible shapes, landmarks and handedness (NaN where unknown)."""
         crops, possible, truths, right = batch
-        logits, landmarks, embedding, heat = self._predict(crops)
+        logits, landmarks, _, heat = self._predict(crops)
         shapes = logits[:, :-1].log_softmax(-1)
-        known = (~right.isnan()).nonzero()[:, 0]
-        count, truths, right = max(len(known), 1), truths[known], right[known]
-        poses = self.pose(embedding[known]).float().view(-1, _JOINTS, 3)
+        known = ~right.isnan()
+        count, truths = known.sum().clamp(min=1), truths[known]
         errors = landmarks[known] - truths
         distances = (truths[..., :2, None] - self.places[:2]).square().sum(-2)
         wanted_heat = (-distances * self.cells**2).softmax(-1)
@@ -61,15 +57,5 @@ class SecondLookNet(Trainable):
             "place": 25 * (errors[..., :2].square().sum(-1) + 1e-6).sqrt().mean(-1).sum() / count,
             "depth": 8 * errors[..., 2].abs().mean(-1).sum() / count,
             "heat": -0.2 * (wanted_heat * heat[known, :, 0].log_softmax(-1)).sum(-1).mean(-1).sum() / count,
-            "side": 0.4 * binary_cross_entropy_with_logits(logits[known, -1], right, reduction="sum") / count,
-            "pose": 3 * (poses - _upright(truths, right)).abs().mean((1, 2)).sum() / count,
+            "side": 0.4 * binary_cross_entropy_with_logits(logits[known, -1], right[known], reduction="sum") / count,
         }
-
-
-def _upright(landmarks: Tensor, right: Tensor) -> Tensor:
-    """Hands at one place and size, pointing one way, and all of one side."""
-    centred = landmarks - landmarks.mean(1, keepdim=True)
-    flat = torch.complex(centred[..., 0], centred[..., 1])
-    flat = flat * (flat[:, MIDDLE_BASE] - flat[:, WRIST]).sgn().conj()[:, None]
-    turned = torch.stack([flat.real, flat.imag * (right[:, None] - 0.5).sign(), centred[..., 2]], -1)
-    return turned / (centred.square().sum(-1).mean(1).sqrt()[:, None, None] + 1e-6)
