@@ -1,4 +1,6 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
+# MediaPipe 0.10.21, the peer, has no build for a later one.
+PEER_PYTHON ?= python3.12
 DATA ?= data
 BENCHMARKS ?= accuracy landmarks teaching motions speed bisl skin commands training sizes server
 BIN := .venv/bin
@@ -24,7 +26,7 @@ benchmark: .venv/has-dev $(PEER)/has-mediapipe
 
 weights: .venv/has-dev
 	$(BIN)/pip install -q ai-edge-litert
-	$(BIN)/pip download -q --no-deps --python-version 3.11 mediapipe==0.10.21 -d runs/mediapipe
+	$(BIN)/pip download -q --no-deps --python-version 3.12 mediapipe==0.10.21 -d runs/mediapipe
 	$(BIN)/python scripts/label_landmarks.py "$(DATA)" runs/mediapipe
 	$(BIN)/python scripts/build_weights.py "$(DATA)" runs
 
@@ -40,6 +42,6 @@ $(BIN)/pip:
 	touch $@
 
 $(PEER)/has-mediapipe:
-	$(PYTHON) -m venv .venv-mediapipe
+	$(PEER_PYTHON) -m venv .venv-mediapipe
 	$(PEER)/pip install -q mediapipe==0.10.21
 	touch $@

@@ -5,15 +5,11 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import repeat, takewhile
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 
-def ahead(
+def ahead[Item, Outcome](
     pool: Executor, work: Callable[[Item], Outcome], items: Iterable[Item], depth: int
-) -> Generator[Future[Outcome], None, None]:
+) -> Generator[Future[Outcome]]:
     """The work on each item, in order, with only ``depth`` more begun. The pool is shut down afterwards."""
     begun: deque[Future[Outcome]] = deque()
     try:
@@ -27,7 +23,7 @@ def ahead(
         pool.shutdown(cancel_futures=True)
 
 
-def read_ahead(items: Generator[Item, None, None], depth: int = 3) -> Generator[Item, None, None]:
+def read_ahead[Item](items: Generator[Item], depth: int = 3) -> Generator[Item]:
     """Run a generator in another thread."""
     steps = ahead(ThreadPoolExecutor(1), lambda source: next(source, None), repeat(items), depth)
     with closing(items), closing(steps):

@@ -67,7 +67,7 @@ class Window(NamedTuple):
     angle: float = 0.0
 
     @classmethod
-    def around(cls, box: np.ndarray, margin: float) -> "Window":
+    def around(cls, box: np.ndarray, margin: float) -> Window:
         """The upright square on a box's centre, ``margin`` times its long side."""
         x1, y1, x2, y2 = box.tolist()
         return cls((x1 + x2) / 2, (y1 + y2) / 2, margin * max(x2 - x1, y2 - y1))

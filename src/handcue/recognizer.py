@@ -105,7 +105,7 @@ class Recognizer:
         for _, result in self.watch(open_source(source)):
             yield result
 
-    def watch(self, footage: Footage) -> Generator[tuple[Frame, Result], None, None]:
+    def watch(self, footage: Footage) -> Generator[tuple[Frame, Result]]:
         """Like ``stream``, with each frame beside its result, for a source from ``handcue.media.open_source``."""
         with closing(footage.frames) as frames:
             if footage.still:

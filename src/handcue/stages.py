@@ -38,14 +38,14 @@ class SkinStage(Protocol):
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         """What the later stages see in the picture's place, at any scale."""
 
-    def adapted(self, picture: np.ndarray, box: np.ndarray) -> "SkinStage":
+    def adapted(self, picture: np.ndarray, box: np.ndarray) -> SkinStage:
         """The stage for a video's later frames, having seen a hand in this one."""
 
 
 class Locator(Protocol):
-    closer: "Locator | None"
+    closer: Locator | None
     """A slower search, for when this one leads to no posture."""
-    nearby: "Locator | None"
+    nearby: Locator | None
     """A quicker one, for the surroundings of a hand."""
 
     def __call__(self, picture: np.ndarray, limit: int) -> list[Sighting]:

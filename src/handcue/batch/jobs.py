@@ -32,7 +32,7 @@ class Step(NamedTuple):
 
 
 # The steps of each job, in the jobs' order.
-Runs = Generator[Iterable[Step], None, None]
+Runs = Generator[Iterable[Step]]
 
 
 def in_turn(recognizer: Recognizer, jobs: Sequence[Job]) -> Runs:
@@ -43,7 +43,7 @@ def in_turn(recognizer: Recognizer, jobs: Sequence[Job]) -> Runs:
             yield _steps(recognizer, job, footage.result)
 
 
-def _steps(recognizer: Recognizer, job: Job, opened: Callable[[], Footage]) -> Generator[Step, None, None]:
+def _steps(recognizer: Recognizer, job: Job, opened: Callable[[], Footage]) -> Generator[Step]:
     try:
         footage = opened()
         for result in _results(recognizer, footage, job):

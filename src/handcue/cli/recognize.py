@@ -96,7 +96,7 @@ def recognize(
         if not table:
             raise UsageError("--resume needs --save with a table")
         table.resume()
-    jobs = list(map(Job, found, copies) if copies else map(Job, found))[table.done if table else 0 :]
+    jobs = list(map(Job, found, copies, strict=True) if copies else map(Job, found))[table.done if table else 0 :]
 
     if ray and jobs:
         with needing("ray"):

@@ -39,7 +39,7 @@ class Frame(NamedTuple):
     last: bool = False
 
     @classmethod
-    def of(cls, pixels: np.ndarray, source: str | None = None) -> "Frame":
+    def of(cls, pixels: np.ndarray, source: str | None = None) -> Frame:
         return cls(pixels, (pixels.shape[1], pixels.shape[0]), lambda: pixels, source)
 
 
@@ -47,7 +47,7 @@ class Frame(NamedTuple):
 class Footage:
     """An opened source. ``seconds`` is a video's length, where it is known, and ``rate`` its usual frames a second."""
 
-    frames: Generator[Frame, None, None]
+    frames: Generator[Frame]
     still: bool = False
     seconds: float | None = None
     rate: float = 30.0

@@ -36,7 +36,7 @@ def open_stream(url: str, name: str) -> Footage:
     return recorded(container, name) if container.duration else Footage(newest(decode(container, name), name))
 
 
-def _camera_frames(number: int) -> Generator[Pending, None, None]:
+def _camera_frames(number: int) -> Generator[Pending]:
     def frame(pixels: np.ndarray, index: int, moment: float) -> Frame:
         return Frame.of(from_array(pixels, "bgr"), str(number))._replace(index=index, time=moment)
 
@@ -57,7 +57,7 @@ def _camera_frames(number: int) -> Generator[Pending, None, None]:
     raise MediaError(f"camera {number}: stopped giving frames and could not be reopened")
 
 
-def newest(source: Generator[Pending, None, None], name: str) -> Generator[Frame, None, None]:
+def newest(source: Generator[Pending], name: str) -> Generator[Frame]:
     """The newest frame each time that one is asked for. When the source ends, its last frame is repeated, marked."""
     slot: deque[Pending] = deque(maxlen=1)
     failures: list[Exception] = []

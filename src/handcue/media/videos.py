@@ -56,7 +56,7 @@ def _rate(container: InputContainer) -> float:
     return rate if 0 < rate <= 480 else 30.0
 
 
-def marking_last(frames: Iterable[Frame]) -> Generator[Frame, None, None]:
+def marking_last(frames: Iterable[Frame]) -> Generator[Frame]:
     """Run one frame behind, so that the last can be marked, even when an error comes after it."""
     held, failure = None, None
     try:
@@ -72,7 +72,7 @@ def marking_last(frames: Iterable[Frame]) -> Generator[Frame, None, None]:
         raise failure
 
 
-def decode(container: InputContainer, name: str) -> Generator[Pending, None, None]:
+def decode(container: InputContainer, name: str) -> Generator[Pending]:
     """Frames in order, timed from the first. Damaged stretches are passed over and reported at the end."""
     with container:
         stream = container.streams.best("video")

@@ -41,7 +41,7 @@ class Model:
     graphs: dict[str, bytes] = field(default_factory=dict)
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def part(self, *slots: str) -> "Model":
+    def part(self, *slots: str) -> Model:
         """A copy with only the stages of these slots."""
         return Model(
             list(self.labels),

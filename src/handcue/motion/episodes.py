@@ -41,7 +41,7 @@ class Moment(NamedTuple):
     hands: tuple[int, ...]
 
     @classmethod
-    def of(cls, time: float, sightings: Mapping[int, Sighting]) -> "Moment | None":
+    def of(cls, time: float, sightings: Mapping[int, Sighting]) -> Moment | None:
         hands = [
             (palm_size(hand.landmarks), number, hand.landmarks, features(hand.embedding, hand.landmarks))
             for number, hand in sightings.items()
@@ -54,16 +54,16 @@ class Moment(NamedTuple):
         places = np.concatenate([centre, skeletons[0][(INDEX_TIP, THUMB_TIP), :2].ravel()])
         return cls(time, (shapes[0] + shapes[-1]) / 2, places, palms[0], tuple(sorted(numbers)))
 
-    def towards(self, other: "Moment", share: float) -> "Moment":
+    def towards(self, other: Moment, share: float) -> Moment:
         ends: Iterable[tuple[Any, Any]] = zip(self[:4], other[:4], strict=True)
         time, shape, places, palm = (own + share * (its - own) for own, its in ends)
         return Moment(time, shape, places, palm, (other if share > 0.5 else self).hands)
 
-    def unlike(self, other: "Moment") -> float:
+    def unlike(self, other: Moment) -> float:
         gap = self.shape - other.shape
         return math.sqrt(gap @ gap)
 
-    def change_from(self, other: "Moment") -> float:
+    def change_from(self, other: Moment) -> float:
         return math.hypot(
             self.unlike(other), _PER_PALM_MOVED * math.dist(self.places[:2], other.places[:2]) / self.palm
         )

@@ -47,7 +47,7 @@ class Stroke:
     def seconds(self) -> float:
         return self.end.time - self.start.time
 
-    def opposes(self, other: "Stroke") -> bool:
+    def opposes(self, other: Stroke) -> bool:
         return self.across * other.across + self.down * other.down < -0.6 * self.length * other.length
 
 

@@ -23,7 +23,7 @@ class Swipes:
 
     names: Sequence[str] = ("swipe_left", "swipe_right", "swipe_up", "swipe_down", "wave")
 
-    def watcher(self, mirrored: bool) -> "SwipeWatcher":
+    def watcher(self, mirrored: bool) -> SwipeWatcher:
         return SwipeWatcher(mirrored)
 
 

@@ -94,7 +94,7 @@ class TaughtMotions:
         name, score = self.name(episode)
         return name if score > _SURE else UNKNOWN
 
-    def watcher(self, mirrored: bool) -> "TaughtWatcher":
+    def watcher(self, mirrored: bool) -> TaughtWatcher:
         """A taught motion is what its clips showed, so mirroring changes nothing."""
         return TaughtWatcher(self)
 

@@ -26,7 +26,7 @@ class TwoStream:
         chances = self._network(*(part[None] for part in self.sampling.inputs(film)))[0][0]
         return self._classes[chances.argmax()], float(chances.max())
 
-    def watcher(self, mirrored: bool) -> "TwoStreamWatcher":
+    def watcher(self, mirrored: bool) -> TwoStreamWatcher:
         """A trained motion is what its clips showed, so mirroring changes nothing."""
         return TwoStreamWatcher(self)
 

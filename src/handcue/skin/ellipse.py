@@ -43,7 +43,7 @@ class Ellipse:
         levels = np.arange(256, dtype=np.float32)
         return self.likelihood(levels[:, None], levels).round().astype(np.uint8)
 
-    def adapted(self, hand: np.ndarray, home: "Ellipse", share: float) -> "Ellipse":
+    def adapted(self, hand: np.ndarray, home: Ellipse, share: float) -> Ellipse:
         """Move part of the way to the skin in an RGB crop of a hand, staying near the home ellipse."""
         _, cr, cb = cv2.cvtColor(hand, cv2.COLOR_RGB2YCrCb).astype(int).reshape(-1, 3).T
         weights = self.table[cb, cr].astype(float) ** 2 + 1e-6

@@ -55,7 +55,7 @@ class SkinLikelihood:
             raise NeedsColourError
         return likelihood
 
-    def adapted(self, picture: np.ndarray, box: np.ndarray) -> "SkinLikelihood":
+    def adapted(self, picture: np.ndarray, box: np.ndarray) -> SkinLikelihood:
         """The stage for later frames, having seen a hand in this one."""
         stage = copy(self)
         stage.ellipse = self.ellipse.adapted(warp(picture, Window.around(box, 0.6).matrix(), 24), self._home, 0.3)

@@ -156,6 +156,6 @@ class Segmented:
             raise NeedsColourError
         return masked(picture, mask)
 
-    def adapted(self, picture: np.ndarray, box: np.ndarray) -> "Segmented":
+    def adapted(self, picture: np.ndarray, box: np.ndarray) -> Segmented:
         """Otsu's threshold already follows each frame."""
         return self

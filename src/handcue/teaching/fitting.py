@@ -38,7 +38,7 @@ class Views(NamedTuple):
         """The memory's classes."""
         return np.unique(self.labels).tolist()
 
-    def take(self, rows: np.ndarray) -> "Views":
+    def take(self, rows: np.ndarray) -> Views:
         return self._replace(vectors=self.vectors[rows], labels=self.labels[rows])
 
 

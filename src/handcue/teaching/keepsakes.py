@@ -23,7 +23,9 @@ def stored_in(model: Model, slot: str) -> list[Keepsake]:
     labels, digests, contents, angles, ends = (
         model.arrays[f"keepsakes/{slot}/{n}"] for n in (*Keepsake._fields, "end")
     )
-    return list(map(Keepsake, labels.tolist(), digests.tolist(), np.split(contents, ends[:-1]), angles.tolist()))
+    return list(
+        map(Keepsake, labels.tolist(), digests.tolist(), np.split(contents, ends[:-1]), angles.tolist(), strict=True)
+    )
 
 
 def store(keepsakes: Sequence[Keepsake], model: Model, slot: str) -> None:

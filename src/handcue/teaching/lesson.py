@@ -7,7 +7,6 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -28,7 +27,6 @@ from handcue.teaching.fitting import Views, cross_validate
 from handcue.teaching.keepsakes import store, stored_in
 
 _THREADS = 2
-Found = TypeVar("Found")
 
 
 @dataclass
@@ -125,7 +123,7 @@ def _examples(data: Path) -> tuple[list[Example], list[Example]]:
     return photos, [example for example in examples if example.path.suffix.lower() not in PHOTO_SUFFIXES]
 
 
-def _from_files(
+def _from_files[Found](
     search: Callable[[Example], list[Found]], examples: Sequence[Example], lesson: Lesson
 ) -> list[list[list[Found]]]:
     """For each class, what is found in each of its files. The lesson is told of those that give nothing."""

@@ -17,10 +17,10 @@ class Crops(NamedTuple):
     classes: np.ndarray
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[np.ndarray, int]]) -> "Crops":
+    def of(cls, pairs: Iterable[tuple[np.ndarray, int]]) -> Crops:
         return cls(*map(np.array, zip(*pairs, strict=True)))
 
-    def take(self, rows: np.ndarray | slice) -> "Crops":
+    def take(self, rows: np.ndarray | slice) -> Crops:
         return Crops(self.pixels[rows], self.classes[rows])
 
 

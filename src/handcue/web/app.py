@@ -109,7 +109,7 @@ async def _body(request: Request, stack: ExitStack) -> BinaryIO:
     return cast(BinaryIO, file)
 
 
-def _lines(recognizer: Recognizer, file: BinaryIO, events: bool) -> Generator[str, None, None]:
+def _lines(recognizer: Recognizer, file: BinaryIO, events: bool) -> Generator[str]:
     """One piece for each frame. A failure after the first frame can only be told in a last line."""
     begun = False
     try:
@@ -155,7 +155,7 @@ def _add_recognition(app: FastAPI, shelf: Shelf, uploads: _Places, phrases: Phra
             return Response(answer.read(), media_type=JsonLines.media_type)
         return JsonLines(iter(lambda: answer.read(2**20), b""))
 
-    cores = asyncio.Semaphore(os.cpu_count() or 1)
+    cores = asyncio.Semaphore(os.process_cpu_count() or 1)
 
     @app.websocket("/stream")
     async def stream(socket: WebSocket, model: str | None = None, mirrored: bool = False, stages: bool = False) -> None:

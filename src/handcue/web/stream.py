@@ -41,7 +41,7 @@ class Stream:
         except (UsageError, TimeoutError) as error:
             with suppress(RuntimeError, TimeoutError, WebSocketDisconnect):
                 await asyncio.wait_for(self._socket.close(1008, str(error) or "silent or unread for too long"), 1)
-        except (WebSocketDisconnect, RuntimeError):
+        except WebSocketDisconnect, RuntimeError:
             # The client has gone.
             pass
         finally:

@@ -1,5 +1,6 @@
 """A right hand's skeleton, in centimetres: x towards the thumb, y along the fingers, z out of the palm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,12 +40,12 @@ class Pose:
     yaw: float = 0
     roll: float = 0
 
-    def towards(self, other: "Pose", share: float) -> "Pose":
+    def towards(self, other: Pose, share: float) -> Pose:
         """The pose part of the way to another."""
         mixed = {name: value + share * (getattr(other, name) - value) for name, value in vars(self).items()}
         return Pose(**mixed)
 
-    def varied(self, rng: np.random.Generator) -> "Pose":
+    def varied(self, rng: np.random.Generator) -> Pose:
         """The same posture, as another person might hold it."""
         bends = self.bends + rng.normal(0, 5, (4, 3)) + rng.normal(0, 3)
         fan = self.fan * rng.uniform(0.8, 1.35) + rng.normal(0, 1.5, 4)
@@ -109,35 +110,39 @@ POSES = {
 }
 
 
+def _pick[Option](rng: np.random.Generator, options: Sequence[Option], chances: list[float] | None = None) -> Option:
+    return options[int(rng.choice(len(options), p=chances))]
+
+
 def any_pose(rng: np.random.Generator) -> Pose:
     """A pose part of the way between two made of random fingers. It may or may not have a name."""
 
     def loose() -> Pose:
-        marks = rng.choice(list("||..oc?-"), 4) if rng.random() < 0.6 else [rng.choice(list("|.oc-"))] * 4
-        return make_pose("".join(marks), rng.choice(list(_THUMB_TIPS)), (_APART, _TOGETHER, _VEE)[rng.integers(3)])
+        marks = [_pick(rng, "||..oc?-") for _ in range(4)] if rng.random() < 0.6 else [_pick(rng, "|.oc-")] * 4
+        return make_pose("".join(marks), _pick(rng, list(_THUMB_TIPS)), (_APART, _TOGETHER, _VEE)[rng.integers(3)])
 
     return loose().towards(loose(), rng.uniform(0, 0.4))
 
 
 def near_miss(rng: np.random.Generator) -> Pose:
     """An open hand whose middle or ring finger bends to the thumb. It is easily taken for four or ok."""
-    finger, fan = rng.choice(["|o||", "||o|"]), (_APART, _WIDE)[rng.integers(2)]
+    finger, fan = _pick(rng, ["|o||", "||o|"]), (_APART, _WIDE)[rng.integers(2)]
     pose = make_pose(finger, "ring", fan)
-    return pose.towards(make_pose(finger.replace("o", rng.choice(list("-.?"))), "tucked", fan), rng.uniform(0, 0.7))
+    return pose.towards(make_pose(finger.replace("o", _pick(rng, "-.?")), "tucked", fan), rng.uniform(0, 0.7))
 
 
 def random_pose(rng: np.random.Generator) -> Pose:
     """A pose that is none of the built-in postures."""
-    kind = rng.choice(["fingers", "ring", "round", "bent", "thumb"], p=[0.3, 0.2, 0.2, 0.15, 0.15])
+    kind = _pick(rng, ["fingers", "ring", "round", "bent", "thumb"], [0.3, 0.2, 0.2, 0.15, 0.15])
     if kind == "fingers":
-        fingers = rng.choice(["...|", ".|..", "||.|", "|.||", "||.|", "|.||", ".||.", "..||", "|.|.", ".|.|", "??.."])
-        return make_pose(fingers, rng.choice(["across", "tucked"]))
+        fingers = _pick(rng, ["...|", ".|..", "||.|", "|.||", "||.|", "|.||", ".||.", "..||", "|.|.", ".|.|", "??.."])
+        return make_pose(fingers, _pick(rng, ["across", "tucked"]))
     if kind == "ring":
-        return make_pose(rng.choice(["|o||", "||o|"]), "ring")
+        return make_pose(_pick(rng, ["|o||", "||o|"]), "ring")
     if kind == "round":
         # From the front these would pass for a fist.
         fingers, thumb = (("oooo", "ring"), ("oooo", "ring"), ("o...", "ring"), ("cccc", "facing"))[rng.integers(4)]
-        return make_pose(fingers, thumb, _TOGETHER, yaw=rng.choice([-75, -60, 70]))
+        return make_pose(fingers, thumb, _TOGETHER, yaw=_pick(rng, [-75, -60, 70]))
     if kind == "bent":
-        return make_pose(rng.choice(["cccc", "????", "----", "-..."]), "facing", yaw=rng.choice([-60, -30, 40]))
-    return make_pose(rng.choice(["|...", "|...", "|..|", ".|..", "|.||", "||.|"]), "out")
+        return make_pose(_pick(rng, ["cccc", "????", "----", "-..."]), "facing", yaw=_pick(rng, [-60, -30, 40]))
+    return make_pose(_pick(rng, ["|...", "|...", "|..|", ".|..", "|.||", "||.|"]), "out")

@@ -30,7 +30,7 @@ class Scene(NamedTuple):
     windows: np.ndarray
 
     @classmethod
-    def of(cls, photo: Photo, skin: SkinLikelihood) -> "Scene":
+    def of(cls, photo: Photo, skin: SkinLikelihood) -> Scene:
         likelihood = skin(photo.picture)
         boxes = photo.boxes * len(likelihood) / len(photo.picture)
         return cls(photo, likelihood, squares(centres(boxes), WINDOW_MARGIN * long_sides(boxes)))

@@ -66,7 +66,7 @@ class FilmBatches:
 
     def _draw(self, rng: np.random.Generator) -> tuple[np.ndarray, int]:
         if len(self._moving) and rng.random() < _REST_SHARE:
-            film = np.load(self._films[rng.choice(self._moving)], "r")
+            film = np.load(self._films[int(rng.choice(self._moving))], "r")
             frozen = np.repeat(film[[-int(rng.integers(2))]], 8)
             frozen["flows"] = film["flows"][np.abs(film["flows"][:, 0, ::4, ::4]).mean(axis=(1, 2, 3)).argmin()]
             return frozen, self._rest
