@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import ray
+import ray.data
 
 from handcue.batch.jobs import Job, Runs, all_steps
 from handcue.batch.parquet import EVENTS, FRAMES
