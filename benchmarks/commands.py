@@ -13,10 +13,11 @@ Hands(static_image_mode=True).process(cv2.imread(sys.argv[1])[..., ::-1].copy())
 """
 
 
-def seconds(*command, repeats=1):
+def seconds(*command, repeats=1, copies=1):
     def once():
-        started = time.perf_counter()
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
+        started, silent = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        processes = [subprocess.Popen(list(map(str, command)), **silent) for _ in range(copies)]
+        assert not any([process.wait() for process in processes])
         return time.perf_counter() - started
 
     return min(once() for _ in range(repeats))
@@ -34,5 +35,6 @@ if __name__ == "__main__":
     rows = []
     for name in ("home-commands", "hagrid-frames/train"):
         one, two = (seconds(*recognize, options.data / name, "--workers", workers) for workers in (1, 2))
-        rows.append((name, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"))
-    print_table(["Folder", "One worker", "Two", "Ratio"], rows)
+        both = seconds(*recognize, options.data / name, copies=2)
+        rows.append((name, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x", f"{2 * one / both:.2f}x"))
+    print_table(["Folder", "One worker", "Two", "Ratio", "Two separate commands"], rows)

@@ -21,6 +21,8 @@ from handcue.media.photos import File
 _CONTAINERS = "mov,matroska,avi,flv,gif,mpeg,mpegts,mpegvideo,ogg,asf,h264,hevc,m4v,mjpeg,ivf,yuv4mpegpipe"
 _TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _ENOUGH_PIXELS = 960
+# A smaller frame is decoded in about the time that it takes to hand it to another thread.
+_WORTH_A_THREAD = 200_000
 # FFmpeg's numbers for the colour matrices that it can convert.
 _BT2020 = 9
 _CONVERTIBLE = (0, 1, 2, 4, 5, 6, 7, _BT2020)
@@ -46,8 +48,10 @@ def open_video(file: File, name: str) -> Footage:
 def recorded(container: InputContainer, name: str) -> Footage:
     """Every frame of an opened video."""
     seconds = container.duration / av.time_base if container.duration else None
-    frames = marking_last(pending() for pending in read_ahead(decode(container, name)))
-    return Footage(frames, seconds=seconds, rate=_rate(container))
+    stream, decoded = container.streams.best("video"), decode(container, name)
+    if getattr(stream, "width", 0) * getattr(stream, "height", 0) >= _WORTH_A_THREAD:
+        decoded = read_ahead(decoded)
+    return Footage(marking_last(pending() for pending in decoded), seconds=seconds, rate=_rate(container))
 
 
 def _rate(container: InputContainer) -> float:
