@@ -17,7 +17,7 @@ def seconds(*command, repeats=1, copies=1):
     def once():
         started, silent = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         processes = [subprocess.Popen(list(map(str, command)), **silent) for _ in range(copies)]
-        assert not any([process.wait() for process in processes])
+        assert [process.wait() for process in processes] == [0] * copies
         return time.perf_counter() - started
 
     return min(once() for _ in range(repeats))
