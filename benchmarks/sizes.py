@@ -10,10 +10,14 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 from common import arguments, megabytes, print_table
 
 from handcue.media import open_source
 from handcue.media.saving import video_writer
+
+# Height, seconds and grain.
+VIDEOS = ((1080, 60, 6), (1080, 120, 0), (2160, 20, 0), (360, 360, 0), (360, 3600, 0))
 
 
 def run(*command):
@@ -28,11 +32,13 @@ def run(*command):
     return time.perf_counter() - started, peak
 
 
-def video(path, pictures, size, repeats):
-    """Encoded once, and then repeated packet by packet."""
+def video(path, pictures, size, repeats, grain):
+    """Encoded once, and then repeated packet by packet. Sensor noise gives it the bit rate of a camera's."""
+    rng = np.random.default_rng(0)
     with video_writer(once := path.with_stem("once"), size) as write:
         for index, picture in enumerate(pictures):
-            write(cv2.resize(picture, size), index / 30)
+            noise = rng.integers(-grain, grain + 1, (*size[::-1], 1), np.int8).repeat(3, axis=2)
+            write(cv2.add(cv2.resize(picture, size), noise, dtype=cv2.CV_8U), index / 30)
     with av.open(path, "w") as joined:
         for repeat in range(repeats):
             with av.open(once) as source:
@@ -73,10 +79,10 @@ def rows(options, folder):
         yield recognize(f"{count:,} photos", many)
     clip = min(options.data.glob("home-commands/FanUp/*.mp4"))
     pictures = [cv2.rotate(frame.pixels, cv2.ROTATE_90_CLOCKWISE) for frame in open_source(clip).frames][:30]
-    videos = [("1080p", (1920, 1080), 120), ("4K", (3840, 2160), 20), *(("360p", (640, 360), n) for n in (360, 3600))]
-    for name, size, seconds in videos:
-        path = video(folder / "video.mp4", pictures, size, seconds)
-        yield recognize(f"{seconds} s of {name} video", path, is_video=True)
+    for height, seconds, grain in VIDEOS:
+        path = video(folder / "video.mp4", pictures, (height * 16 // 9, height), seconds, grain)
+        rate = 8 * path.stat().st_size / seconds / 1e6
+        yield recognize(f"{seconds} s of {height}p video, {rate:.1f} Mbit/s", path, is_video=True)
 
 
 if __name__ == "__main__":

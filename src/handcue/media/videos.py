@@ -48,8 +48,8 @@ def open_video(file: File, name: str) -> Footage:
 def recorded(container: InputContainer, name: str) -> Footage:
     """Every frame of an opened video."""
     seconds = container.duration / av.time_base if container.duration else None
-    stream, decoded = container.streams.best("video"), decode(container, name)
-    if getattr(stream, "width", 0) * getattr(stream, "height", 0) >= _WORTH_A_THREAD:
+    codec, decoded = getattr(container.streams.best("video"), "codec_context", None), decode(container, name)
+    if codec and codec.width * codec.height >= _WORTH_A_THREAD:
         decoded = read_ahead(decoded)
     return Footage(marking_last(pending() for pending in decoded), seconds=seconds, rate=_rate(container))
 
