@@ -119,14 +119,14 @@ def any_pose(rng: np.random.Generator) -> Pose:
 
     def loose() -> Pose:
         marks = [_pick(rng, "||..oc?-") for _ in range(4)] if rng.random() < 0.6 else [_pick(rng, "|.oc-")] * 4
-        return make_pose("".join(marks), _pick(rng, list(_THUMB_TIPS)), (_APART, _TOGETHER, _VEE)[rng.integers(3)])
+        return make_pose("".join(marks), _pick(rng, list(_THUMB_TIPS)), _pick(rng, [_APART, _TOGETHER, _VEE]))
 
     return loose().towards(loose(), rng.uniform(0, 0.4))
 
 
 def near_miss(rng: np.random.Generator) -> Pose:
     """An open hand whose middle or ring finger bends to the thumb. It is easily taken for four or ok."""
-    finger, fan = _pick(rng, ["|o||", "||o|"]), (_APART, _WIDE)[rng.integers(2)]
+    finger, fan = _pick(rng, ["|o||", "||o|"]), _pick(rng, [_APART, _WIDE])
     pose = make_pose(finger, "ring", fan)
     return pose.towards(make_pose(finger.replace("o", _pick(rng, "-.?")), "tucked", fan), rng.uniform(0, 0.7))
 
@@ -141,7 +141,7 @@ def random_pose(rng: np.random.Generator) -> Pose:
         return make_pose(_pick(rng, ["|o||", "||o|"]), "ring")
     if kind == "round":
         # From the front these would pass for a fist.
-        fingers, thumb = (("oooo", "ring"), ("oooo", "ring"), ("o...", "ring"), ("cccc", "facing"))[rng.integers(4)]
+        fingers, thumb = _pick(rng, [("oooo", "ring"), ("oooo", "ring"), ("o...", "ring"), ("cccc", "facing")])
         return make_pose(fingers, thumb, _TOGETHER, yaw=_pick(rng, [-75, -60, 70]))
     if kind == "bent":
         return make_pose(_pick(rng, ["cccc", "????", "----", "-..."]), "facing", yaw=_pick(rng, [-60, -30, 40]))
